@@ -1,0 +1,1 @@
+"""Write and load a dataset folder."""

@@ -1,0 +1,1 @@
+"""Worlds, tools, episodes and diffs. Knows no particular world."""

@@ -1,0 +1,98 @@
+"""A reference solver's only way into a world: the public tools of an episode."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from golddiff.engine.episode import Episode
+from golddiff.engine.tool import Tool
+from golddiff.schemas.base import Json, Row
+
+
+class Refused(Exception):
+    """A tool answered a solver with an error."""
+
+
+def texts(value: Any) -> Iterator[str]:
+    """Every string value inside a JSON value."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts(item)
+
+
+@dataclass(frozen=True)
+class TracedCall:
+    name: str
+    arguments: Json
+    result: Json
+    writes: bool
+    step: int
+
+    @cached_property
+    def shown(self) -> frozenset[str]:
+        return frozenset(texts(self.result))
+
+
+class Client:
+    """Calls tools, and groups the calls into steps: those of one step do not depend on each other."""
+
+    def __init__(
+        self,
+        episode: Episode,
+        tools: Mapping[str, Tool],
+        *,
+        first_pages_only: bool = False,
+        ignore_refusals: bool = False,
+    ) -> None:
+        self.trace: list[TracedCall] = []
+        self._episode = episode
+        self._tools = tools
+        self._first_pages_only = first_pages_only
+        self._ignore_refusals = ignore_refusals
+        self._remembered: dict[str, Json] = {}
+        self._known: set[str] = set()
+        self._learnt_in_step: set[str] = set()
+        self._step = 0
+        self._step_is_over = True
+
+    def call(self, tool: str, /, **arguments: Any) -> Json:
+        """Call a tool. A read is made once and then remembered, so parts can share it for free."""
+        writes = tool in self._tools and self._tools[tool].writes
+        key = json.dumps([tool, arguments], sort_keys=True)
+        if key in self._remembered:
+            return self._remembered[key]
+        result = self._episode.call(tool, arguments)
+        if "error" in result and not self._ignore_refusals:
+            raise Refused(f"{tool}({json.dumps(arguments, ensure_ascii=False)}): {result['error']}")
+        if not writes:
+            self._remembered[key] = result
+
+        if self._step_is_over or self.trace[-1].writes != writes or self._learnt_in_step & {*texts(arguments)}:
+            self._known |= self._learnt_in_step
+            self._learnt_in_step = set()
+            self._step += 1
+            self._step_is_over = False
+        call = TracedCall(tool, arguments, result, writes, self._step)
+        self._learnt_in_step |= call.shown - self._known - {*texts(arguments)}
+        self.trace.append(call)
+        return result
+
+    def items(self, tool: str, /, **arguments: Any) -> list[Row]:
+        """The items of every page of a list."""
+        made = len(self.trace)
+        first = self.call(tool, **arguments)
+        items = list(first["items"])
+        if first["pages"] > 1 and not self._first_pages_only:
+            if len(self.trace) > made:
+                self.then()  # only the first page tells how many there are
+            for page in range(2, first["pages"] + 1):
+                items += self.call(tool, **arguments, page=page)["items"]
+        return items
+
+    def then(self) -> None:
+        """Say that later calls must wait for the earlier ones, for a reason that their ids do not show."""
+        self._step_is_over = True

@@ -1,0 +1,128 @@
+"""Compare two diffs in canonical form."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from golddiff.engine.schema import Schema
+from golddiff.schemas.cases import Change
+from golddiff.schemas.worlds import Rules
+
+RowId = tuple[str, Any]  # table and key of a row whose key was generated
+Labels = Mapping[RowId, object]
+
+
+class Canonical(NamedTuple):
+    table: str
+    key: tuple[Any, ...]
+    op: str
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Every gold row is matched, missing or wrong. A wrong row is the right row with other values."""
+
+    equal: bool
+    matched: int
+    missing: list[Change] = field(default_factory=list)
+    extra: list[Change] = field(default_factory=list)
+    wrong: list[tuple[Change, Change]] = field(default_factory=list)
+
+
+class Differ:
+    """Ignores row order, the spelling of generated keys, and open columns of new rows.
+
+    Open columns still count in a row that existed: rewriting someone's text is a change.
+    """
+
+    def __init__(self, schema: Schema, rules: Rules) -> None:
+        self._tables = schema.tables
+        self._rules = rules
+        # table -> column -> the table whose generated key that column may hold
+        self._holds: dict[str, dict[str, str]] = {
+            name: {table.key[0]: name} if name in rules.id_prefixes else {}
+            for name, table in schema.tables.items()
+        }
+        for key in schema.foreign_keys:
+            if key.parent in rules.id_prefixes:
+                self._holds[key.table][key.columns[0]] = key.parent
+
+    def canonical(self, changes: Sequence[Change]) -> Counter[Canonical]:
+        labels = self._labels(changes)
+        return Counter(self._row(change, labels) for change in changes)
+
+    def compare(self, gold: Sequence[Change], actual: Sequence[Change]) -> Comparison:
+        if len(gold) == len(actual) and self.canonical(gold) == self.canonical(actual):
+            return Comparison(equal=True, matched=len(gold))
+        # The verdict is settled. What follows only explains it.
+        gold_labels: Labels = {row_id: row_id for row_id in self._generated(gold)}
+        actual_labels = self._paired(gold, actual)
+        expected = {self._row(change, gold_labels)[:2]: change for change in gold}
+        matched, extra, wrong = 0, [], []
+        for change in actual:
+            row = self._row(change, actual_labels)
+            wanted = expected.pop(row[:2], None)
+            if wanted is None:
+                extra.append(change)
+            elif self._row(wanted, gold_labels) == row:
+                matched += 1
+            else:
+                wrong.append((wanted, change))
+        return Comparison(False, matched, list(expected.values()), extra, wrong)
+
+    def _generated(self, changes: Iterable[Change]) -> dict[RowId, Change]:
+        return {
+            (change.table, change.row[self._tables[change.table].key[0]]): change
+            for change in changes
+            if change.op == "insert" and change.table in self._rules.id_prefixes
+        }
+
+    def _row(self, change: Change, labels: Labels) -> Canonical:
+        table = self._tables[change.table]
+        row = change.row
+        if labels:
+            holds = self._holds[change.table].items()
+            row = row | {column: labels.get((parent, row[column]), row[column]) for column, parent in holds}
+        left_out = self._rules.open_columns.get(change.table, ()) if change.op == "insert" else ()
+        values = tuple(row[column] for column in table.columns if column not in left_out)
+        return Canonical(change.table, tuple(row[column] for column in table.key), change.op, values)
+
+    def _labels(self, changes: Sequence[Change]) -> Labels:
+        """Label each new row by its content, then by its neighbours until no more rows are told apart.
+
+        Neighbours matter when two new rows are alike, such as two lists of one name with other entries.
+        """
+        generated = self._generated(changes)
+        labels: dict[RowId, object] = dict.fromkeys(generated, ("new",))
+        distinct = 0
+        while generated:
+            mentions = defaultdict(list)
+            for change in changes:
+                for column, parent in self._holds[change.table].items():
+                    if (row_id := (parent, change.row[column])) in generated:
+                        mentions[row_id].append(repr((column, self._row(change, labels))))
+            labels = {row_id: ("new", hash(tuple(sorted(seen)))) for row_id, seen in mentions.items()}
+            previous, distinct = distinct, len(set(labels.values()))
+            if distinct in (previous, len(labels)):
+                break
+        return labels
+
+    def _paired(self, gold: Sequence[Change], actual: Sequence[Change]) -> Labels:
+        """Name each new row after the gold row most like it, so that one slip does not mismatch its children."""
+        wanted, made = self._generated(gold), self._generated(actual)
+        blank: Labels = dict.fromkeys([*wanted, *made])
+        gold_values = {row_id: self._row(change, blank).values for row_id, change in wanted.items()}
+        likeness = []
+        for made_id, change in made.items():
+            values = self._row(change, blank).values
+            for gold_id, theirs in gold_values.items():
+                if gold_id[0] == made_id[0]:
+                    same = sum(one == other for one, other in zip(values, theirs, strict=True))
+                    likeness.append((-same, made_id, gold_id))
+        labels: dict[RowId, object] = {}
+        for _, made_id, gold_id in sorted(likeness):
+            if made_id not in labels and wanted.pop(gold_id, None):
+                labels[made_id] = gold_id
+        return {row_id: labels.get(row_id, ("extra", row_id)) for row_id in made}

@@ -1,0 +1,174 @@
+"""The one interface through which every case is played."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from pydantic_core import to_json
+
+from golddiff.engine.arguments import as_text, read_arguments, storable
+from golddiff.engine.backends import Backend
+from golddiff.schemas.base import Json
+from golddiff.schemas.cases import Change
+
+MAX_NAME = 200
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    score: float
+    reason: str
+    status: Literal["pass", "warn", "fail"]
+    provisional: bool = False
+    details: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A user's message, and the tools on offer once it is sent."""
+
+    message: str
+    tools: Sequence[Json]
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: Json | None  # None when garbled
+    arguments_text: str
+    result_text: str
+
+
+@dataclass
+class PlayedTurn:
+    calls: list[Call] = field(default_factory=list)
+    reply: str | None = None  # None until the turn is ended
+    changes: list[Change] = field(default_factory=list)  # since the episode began
+
+
+Judge = Callable[[str], str]
+Grader = Callable[[Sequence[PlayedTurn], Judge | None], Verdict]
+
+
+class Episode:
+    """One attempt at a case. Use it as a context manager, from one thread at a time."""
+
+    def __init__(
+        self, system: str, turns: Sequence[Turn], backend: Backend, grader: Grader, call_budget: int
+    ) -> None:
+        self._system = system
+        self._turns = turns
+        self._backend = backend
+        self._grader = grader
+        self._calls_left = call_budget
+        self._played = [PlayedTurn()]
+        self._offered = _names(turns[0])
+        self._done = False
+        self._truncated = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finish()
+
+    @property
+    def done(self) -> bool:
+        return self._done
+
+    @property
+    def truncated(self) -> bool:
+        """Whether it ended because the call budget ran out."""
+        return self._truncated
+
+    @property
+    def tools(self) -> list[Json]:
+        """OpenAI-style definitions of the tools now on offer."""
+        definitions: list[Json] = json.loads(to_json(self._turns[len(self._played) - 1].tools))
+        return definitions
+
+    @property
+    def messages(self) -> list[Json]:
+        """The chat so far: all that a solver may see."""
+        messages: list[Json] = [{"role": "system", "content": self._system}] if self._system else []
+        earlier_calls = 0
+        for turn, played in zip(self._turns, self._played, strict=False):
+            messages.append({"role": "user", "content": turn.message})
+            messages.extend(self._answers(played, earlier_calls))
+            earlier_calls += len(played.calls)
+        return messages
+
+    def call(self, name: str, arguments: Json | str | None = None) -> Json:
+        """Call a tool with a dict or JSON text. Never raises: a bad call gives `{"error": "..."}`."""
+        if self._done:
+            return {"error": "The episode is over."}
+        name = storable(name[:MAX_NAME]) if isinstance(name, str) else as_text(name)[:MAX_NAME]
+        parsed = None
+        try:
+            parsed = read_arguments(arguments)
+        except ValueError as problem:
+            result: Json = {"error": str(problem)}
+        if self._calls_left == 0:
+            result = {"error": "The call budget is spent, so the episode is over."}
+        elif name not in self._offered:
+            result = {"error": f"There is no tool named {name!r}. Use one of the tools on offer."}
+        elif parsed is not None:
+            result = self._backend.answer(name, parsed)
+        text = as_text(arguments if parsed is None else parsed)
+        self._played[-1].calls.append(Call(name, parsed, text, to_json(result).decode()))
+        self._calls_left -= 1
+        if self._calls_left < 0:
+            self._truncated = True
+            self._finish()
+        return result
+
+    def end_turn(self, reply: str | None = "") -> str | None:
+        """Send the assistant's reply. Gives the user's next message, or None at the end."""
+        if self._done:
+            return None
+        self._played[-1].reply = storable(reply or "")
+        if len(self._played) == len(self._turns):
+            self._finish()
+            return None
+        self._played[-1].changes = self._backend.changes()
+        turn = self._turns[len(self._played)]
+        self._played.append(PlayedTurn())
+        self._offered = _names(turn)
+        return turn.message
+
+    def grade(self, judge: Judge | None = None) -> Verdict:
+        """Grade what has happened so far. The episode may go on afterwards."""
+        *ended, last = self._played
+        if not self._done:
+            last = replace(last, changes=self._backend.changes())
+        return self._grader([*ended, last], judge)
+
+    def _finish(self) -> None:
+        if not self._done:
+            self._done = True
+            self._played[-1].changes = self._backend.changes()
+            self._backend.close()
+
+    def _answers(self, played: PlayedTurn, earlier_calls: int) -> Iterator[Json]:
+        requests = [
+            {
+                "id": f"call_{number}",
+                "type": "function",
+                "function": {"name": call.name, "arguments": call.arguments_text},
+            }
+            for number, call in enumerate(played.calls, earlier_calls + 1)
+        ]
+        if requests and not self._backend.shows_results:
+            yield {"role": "assistant", "content": played.reply, "tool_calls": requests}
+            return
+        for request, call in zip(requests, played.calls, strict=True):
+            yield {"role": "assistant", "content": None, "tool_calls": [request]}
+            yield {"role": "tool", "tool_call_id": request["id"], "content": call.result_text}
+        if played.reply is not None:
+            yield {"role": "assistant", "content": played.reply}
+
+
+def _names(turn: Turn) -> set[str]:
+    return {tool["function"]["name"] for tool in turn.tools}

@@ -1,0 +1,22 @@
+"""Random streams and opaque ids, derived by hashing."""
+
+import base64
+import hashlib
+import json
+import random
+
+ID_LENGTH = 5
+
+
+def digest(*parts: str | int) -> str:
+    """Hashed as a list, never summed or joined, so that neighbouring seeds share nothing."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def stream(*parts: str | int) -> random.Random:
+    return random.Random(digest(*parts))
+
+
+def opaque_id(prefix: str, *parts: str | int) -> str:
+    code = base64.b32hexencode(bytes.fromhex(digest(*parts))[:5]).decode().lower()
+    return f"{prefix}_{code[:ID_LENGTH]}"

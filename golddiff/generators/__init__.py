@@ -1,0 +1,1 @@
+"""Fill a world in key order and compose its tasks."""

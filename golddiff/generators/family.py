@@ -1,0 +1,103 @@
+"""Which parts combine into something that a person would ask."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, combinations, product
+from math import prod
+
+from golddiff.engine.seeds import digest
+from golddiff.generators.parts import Action, Hop, Part, Source
+
+Run = tuple[Part, ...]
+
+HOLDOUT_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The runs of parts that may stand at one place in a family, with their odds."""
+
+    odds: dict[Run, float]
+
+
+def one_of(*options: Part | Run) -> Choice:
+    """Exactly one of these. A tuple is several parts that go together, and `()` is none."""
+    return Choice({_as_run(option): 1 / len(options) for option in options})
+
+
+def up_to(most: int, *options: Part | Run) -> Choice:
+    """From none to `most` of these, each number as likely as the next."""
+    odds = {}
+    for count in range(most + 1):
+        picks = list(combinations(map(_as_run, options), count))
+        odds |= {tuple(chain(*pick)): 1 / len(picks) for pick in picks}
+    return Choice(odds)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One combination of parts, without its values."""
+
+    parts: Run
+    odds: float
+
+    @property
+    def name(self) -> str:
+        return "+".join(sorted(part.name for part in self.parts))
+
+    @property
+    def for_holdout(self) -> bool:
+        """Decided by the name alone, so that no seed brings a holdout's shape into a dev set."""
+        return int(digest("holdout", self.name), 16) % HOLDOUT_ONE_IN == 0
+
+
+class Family:
+    """A source, then clauses, hops and cuts, then actions. `weight` is its share of a world's tasks."""
+
+    def __init__(self, name: str, *places: Part | Choice, weight: int = 1) -> None:
+        self.name = name
+        self.weight = weight
+        self._choices = [place if isinstance(place, Choice) else one_of(place) for place in places]
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        shapes = list(self._combine())
+        if not shapes:
+            raise ValueError(f"family {self.name}: every combination has two parts on one topic")
+        return shapes
+
+    @cached_property
+    def dev_shapes(self) -> list[Shape]:
+        # A family too small to spare a shape keeps them all.
+        return [shape for shape in self.shapes if not shape.for_holdout] or self.shapes
+
+    def _combine(self) -> Iterator[Shape]:
+        for picks in product(*(choice.odds.items() for choice in self._choices)):
+            parts = tuple(part for run, _ in picks for part in run)
+            if not _in_order(parts):
+                names = ", ".join(part.name for part in parts)
+                raise ValueError(f"family {self.name}: {names} must start with a source and end with actions")
+            if max(Counter(part.topic or part.name for part in parts).values()) == 1:
+                yield Shape(parts, prod(odds for _, odds in picks))
+
+
+def segments(parts: Sequence[Part]) -> list[list[Part]]:
+    """The selection in runs: a source, hop or cut, and the clauses that follow it."""
+    runs: list[list[Part]] = []
+    for part in parts:
+        if isinstance(part, Source | Hop):
+            runs.append([part])
+        elif not isinstance(part, Action):
+            runs[-1].append(part)
+    return runs
+
+
+def _as_run(option: Part | Run) -> Run:
+    return option if isinstance(option, tuple) else (option,)
+
+
+def _in_order(parts: Run) -> bool:
+    ranks = [0 if isinstance(part, Source) else 2 if isinstance(part, Action) else 1 for part in parts]
+    return ranks == sorted(ranks) and ranks.count(0) == 1 and 2 in ranks

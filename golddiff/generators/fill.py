@@ -1,0 +1,71 @@
+"""What a world's `populate.py` works with."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from golddiff.engine.seeds import opaque_id
+from golddiff.schemas.base import Json, Row
+
+if TYPE_CHECKING:
+    from faker import Faker
+
+
+@dataclass
+class Fill:
+    """The randomness, words and earlier rows that a filler may use."""
+
+    rng: random.Random
+    faker: Faker
+    now: datetime
+    scale: float
+    words: Json  # text/<lang>/words.toml
+    _prefix: str | None
+    _filled: dict[str, list[Row]]
+    _ids: set[str] = field(default_factory=set)
+
+    def rows(self, table: str) -> list[Row]:
+        """The rows of a table filled earlier, with any `_private` fields that its filler added."""
+        if table not in self._filled:
+            raise LookupError(f"{table} is not filled yet. Name it in @fills(..., after=[...])")
+        return self._filled[table]
+
+    def new_id(self) -> str:
+        """An id for a row of this table. A row that is yielded without one gets one."""
+        if self._prefix is None:
+            raise LookupError("this table has no entry in id_prefixes, in world.toml")
+        while (new := opaque_id(self._prefix, self.rng.getrandbits(64))) in self._ids:
+            pass
+        self._ids.add(new)
+        return new
+
+    def scaled(self, count: int) -> int:
+        return max(1, round(count * self.scale))
+
+    def sample(self, rows: Sequence[Row], count: int, weight: Callable[[Row], float]) -> list[Row]:
+        """Up to `count` different rows, the heavier ones more often."""
+        return sorted(rows, key=lambda row: self.rng.expovariate(weight(row)))[:count]
+
+    def moment(self, start: datetime, end: datetime | None = None) -> datetime:
+        """A whole second from `start` until `end`, or until now."""
+        seconds = int(((end or self.now) - start).total_seconds())
+        return start + timedelta(seconds=self.rng.randrange(max(1, seconds)))
+
+
+@dataclass(frozen=True)
+class Filler:
+    target: str
+    after: Sequence[str]
+    function: Callable[[Fill], Iterable[Row]]
+
+
+def fills(target: str, *, after: Sequence[str] = ()) -> Callable[[Callable[[Fill], Iterable[Row]]], Filler]:
+    """Declare the function that yields a table's rows. It runs after the table's parents and `after`.
+
+    For a key that closes a cycle, the target is `table.column`, and each row has its key and that column.
+    """
+    return lambda function: Filler(target, after, function)

@@ -1,0 +1,111 @@
+"""Fill a world in key order, then repair it."""
+
+from collections.abc import Iterator
+
+import duckdb
+import networkx as nx
+from faker import Faker
+
+from golddiff.engine.record import Record, as_relation, create_table
+from golddiff.engine.schema import ForeignKey, Table, quoted
+from golddiff.engine.seeds import digest, stream
+from golddiff.engine.world import World
+from golddiff.errors import InputError
+from golddiff.generators.fill import Fill, Filler
+from golddiff.generators.keygraph import fill_order
+from golddiff.generators.wording import language, world_words
+from golddiff.schemas.base import Row
+
+
+def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> Record:
+    module = world.module("populate")
+    origin = world.folder / "populate.py"
+    fillers = {filler.target: filler for filler in vars(module).values() if isinstance(filler, Filler)}
+    tables = world.schema.tables
+    waits = [(earlier, name) for name in tables if name in fillers for earlier in fillers[name].after]
+    order = fill_order(world.schema, waits)
+    deferred = {str(key): key for key in order.deferred}
+    if unknown := sorted({*fillers, *(earlier for earlier, _ in waits)} - {*tables, *deferred}):
+        raise InputError(f"{origin}: {unknown[0]} is neither a table nor a key that closes a cycle")
+
+    faker = Faker(language(lang).faker_locale)
+    words = world_words(world, lang)
+    filled: dict[str, list[Row]] = {}
+
+    def rows_for(target: str) -> list[Row]:
+        if target not in fillers:
+            return []
+        faker.seed_instance(digest(seed, "faker", target))
+        prefix = world.settings.rules.id_prefixes.get(target)
+        fill = Fill(stream(seed, "fill", target), faker, world.settings.now, scale, words, prefix, filled)
+        try:
+            rows = list(fillers[target].function(fill))
+        except Exception as error:
+            raise InputError(world.describe(error, origin)) from error
+        if prefix:
+            for row in rows:
+                if tables[target].key[0] not in row:
+                    row[tables[target].key[0]] = fill.new_id()
+        return rows
+
+    record = Record(world.schema)
+    keyed = record.connection.cursor().execute("CREATE SCHEMA keyed; USE keyed")
+    try:
+        for doing in order.tables:
+            filled[doing] = rows_for(doing)
+            create_table(keyed, tables[doing], _constraints(tables[doing], order.deferred))
+            _insert(keyed, tables[doing], filled[doing])
+            record.connection.execute(f"INSERT INTO {quoted(doing)} FROM keyed.{quoted(doing)}")
+        for name in reversed(order.tables):
+            keyed.execute(f"DROP TABLE keyed.{quoted(name)}")
+        # From here on rows are updated, which DuckDB refuses where keys are declared. Contracts check them.
+        for doing, key in deferred.items():
+            _link(record.connection, tables[key.table], key, rows_for(doing))
+        doing = "REPAIR"
+        record.connection.execute(getattr(module, doing, ""))
+    except (duckdb.Error, ValueError) as error:
+        raise InputError(f"{origin}: {doing}: {str(error).splitlines()[0]}") from error
+    return record
+
+
+def _constraints(table: Table, deferred: list[ForeignKey]) -> Iterator[str]:
+    yield f"PRIMARY KEY ({quoted(*table.key)})"
+    for key in table.foreign_keys:
+        if key not in deferred:
+            parent = f"{quoted(key.parent)} ({quoted(*key.parent_columns)})"
+            yield f"FOREIGN KEY ({quoted(*key.columns)}) REFERENCES {parent}"
+
+
+def _insert(connection: duckdb.DuckDBPyConnection, table: Table, rows: list[Row]) -> None:
+    given = {name for row in rows for name in row if not name.startswith("_")}
+    if unknown := sorted(given - set(table.columns)):
+        raise ValueError(f"the table has no column {unknown[0]}")
+    columns = [name for name in table.columns if name in given]
+    for level in _levels(table, rows):
+        relation, parameters = as_relation(table, columns, level)
+        connection.execute(f"INSERT INTO {quoted(table.name)} ({quoted(*columns)}) {relation}", parameters)
+
+
+def _levels(table: Table, rows: list[Row]) -> list[list[Row]]:
+    """DuckDB refuses a batch that refers to itself, so a row goes in after the rows that it points at."""
+    to_itself = [key for key in table.foreign_keys if key.parent == table.name]
+    if not to_itself:
+        return [rows] if rows else []
+    place_of = {tuple(row.get(name) for name in table.key): place for place, row in enumerate(rows)}
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(len(rows)))
+    for key in to_itself:
+        for place, row in enumerate(rows):
+            if (parent := place_of.get(tuple(row.get(name) for name in key.columns))) is not None:
+                graph.add_edge(parent, place)
+    if not nx.is_directed_acyclic_graph(graph):
+        raise ValueError("some rows point at each other in a circle")
+    return [[rows[place] for place in sorted(level)] for level in nx.topological_generations(graph)]
+
+
+def _link(connection: duckdb.DuckDBPyConnection, table: Table, key: ForeignKey, rows: list[Row]) -> None:
+    relation, parameters = as_relation(table, [*table.key, *key.columns], rows)
+    name = quoted(table.name)
+    settings = ", ".join(f"{column} = link.{column}" for column in map(quoted, key.columns))
+    same_row = " AND ".join(f"{name}.{column} = link.{column}" for column in map(quoted, table.key))
+    connection.execute(f"UPDATE {name} SET {settings} FROM ({relation}) link WHERE {same_row}", parameters)

@@ -1,0 +1,188 @@
+"""Write a task's parts as a person's message."""
+
+import random
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from golddiff.errors import InputError
+from golddiff.generators.family import segments
+from golddiff.generators.parts import Action, Part
+from golddiff.generators.template import Stated
+from golddiff.generators.wording import Wording
+
+# More than this in one sentence reads as a WHERE clause.
+MOST_INLINE = 2
+
+
+@dataclass
+class _Narrowing:
+    """A run of clauses, by where each is said."""
+
+    adjective: str = ""  # "explicit"
+    inline: str = ""  # "that are explicit"
+    further: str = ""  # the same, in a sentence of its own
+    unless: str = ""  # "that aren't explicit", for the rows to skip
+
+
+class RequestWriter:
+    """Writes one request. `values` has what each part may mention."""
+
+    def __init__(
+        self,
+        wording: Wording,
+        rng: random.Random,
+        parts: Sequence[Part],
+        values: Mapping[Part, Mapping[str, Stated]],
+    ) -> None:
+        self._wording = wording
+        self._rng = rng
+        self._parts = parts
+        self._values = values
+        self._voice = rng.choice(wording.language.voices)
+        self._segments = segments(parts)
+        self._actions = [part for part in parts if isinstance(part, Action)]
+        self._noun = ""
+        self._as_steps = False
+
+    def write(self, family: str) -> str:
+        source, *clauses = self._segments[0]
+        self._noun = self._say(source, "noun")
+        narrowing = self._narrow(clauses, may_precede=True)
+        body = (self._rng.random() < 0.7 and self._action_first(narrowing)) or self._selection_first(narrowing)
+        for part in self._parts:
+            for name in part.values:
+                if not any(self._values[part][name].text in sentence for sentence in body):
+                    raise InputError(f"{self._wording.path}: a wording of {part.name} leaves out {{{name}}}")
+
+        openers = self._wording.text.openers
+        options = [text for key in (family, *(f"{family}.{p.name}" for p in self._parts)) for text in openers.get(key, [])]
+        opener = self._fill(options) if options and self._rng.random() < 0.8 else ""
+        space = self._wording.language.space
+        start = space.join(filter(None, [self._fill(self._voice.greeting), opener]))
+        closing = self._fill(self._voice.closing)
+        if self._as_steps:
+            steps = [f"{number}. {sentence}" for number, sentence in enumerate(body, 1)]
+            return "\n".join(filter(None, [start, *steps, closing]))
+        return space.join(filter(None, [start, *body, closing]))
+
+    def _action_first(self, narrowing: _Narrowing) -> list[str]:
+        """ "Remove the songs that ..., but keep any that ...". Empty where that order could be misread."""
+        source, (action, *later) = self._segments[0][0], self._actions
+        wording = self._wording.part(action.name)
+        own_leads = wording.lead_from.get(source.name)
+        if len(self._segments) > 1 or not (own_leads or wording.lead):
+            return []
+        # After an exception, "those" could mean the rows that were spared.
+        if later and (narrowing.unless or narrowing.further):
+            return []
+
+        defined_after = bool(narrowing.inline) and not narrowing.adjective and self._rng.random() < 0.3
+        slots = self._source_slots(narrowing)
+        form = "some" if defined_after else "all"
+        do = self._fill(
+            own_leads or wording.lead,
+            action,
+            selection=self._frame(f"{form}_in_source", **slots),
+            matching=self._frame(form, **slots),
+        )
+        sentences = []
+        if defined_after:
+            sentences.append(self._frame("define", clauses=narrowing.inline))
+        if narrowing.further:
+            sentences.append(self._frame("only", clauses=narrowing.further))
+        if narrowing.unless:
+            spare = self._fill(wording.spare or self._wording.language.frames["spare"], clauses=narrowing.unless)
+            if not sentences and len(do) < 110 and self._rng.random() < 0.6:
+                do = self._frame("but", do=do, spare=spare)
+            else:
+                sentences.append(self._frame("spare_sentence", spare=spare))
+        if later:
+            sentences.append(self._frame("then", do=self._acts(later, self._frame("those_items", items=self._noun))))
+        return [_capitalised(sentence) for sentence in (self._fill(self._voice.ask, do=do), *sentences)]
+
+    def _selection_first(self, narrowing: _Narrowing) -> list[str]:
+        """ "Find the songs that .... Of those, take the top ten. Put them in ..."."""
+        source = self._segments[0][0]
+        slots = self._source_slots(narrowing) | {"clauses": narrowing.inline}
+        form = "find" if narrowing.inline else "start"
+        if self._wording.part(source.name).whole and not narrowing.adjective and self._rng.random() < 0.6:
+            sentences = [self._frame(f"{form}_in_whole", whole=self._say(source, "whole"), **slots)]
+        else:
+            sentences = [self._frame(form, **slots)]
+        sentences += self._afterthoughts(narrowing)
+        for hop, *clauses in self._segments[1:]:
+            those = self._frame("rest" if narrowing.unless else "those")
+            sentences.append(self._say(hop, "say", those=those, items=self._noun))
+            if self._wording.part(hop.name).noun:
+                self._noun = self._say(hop, "noun")
+            narrowing = self._narrow(clauses, may_precede=False)
+            sentences += self._afterthoughts(narrowing)
+        do = self._acts(self._actions, self._frame("rest" if narrowing.unless else "them", items=self._noun))
+        self._as_steps = len(sentences) > 2 and self._rng.random() < 0.3
+        sentences.append(self._frame("step", do=do) if self._as_steps else self._fill(self._voice.ask, do=do))
+        return [_capitalised(sentence) for sentence in sentences]
+
+    def _afterthoughts(self, narrowing: _Narrowing) -> list[str]:
+        said = {"narrow": narrowing.further, "ignore": narrowing.unless}
+        return [self._frame(frame, clauses=clauses, items=self._noun) for frame, clauses in said.items() if clauses]
+
+    def _acts(self, actions: Sequence[Action], them: str) -> str:
+        again = self._frame("them_again")
+        said = [self._say(action, "say", them=again if place else them) for place, action in enumerate(actions)]
+        if len(said) > 2:
+            said[:2] = [self._frame("list", first=said[0], second=said[1])]
+        return reduce(lambda first, second: self._frame("and_do", first=first, second=second), said)
+
+    def _narrow(self, clauses: Sequence[Part], *, may_precede: bool) -> _Narrowing:
+        adjective = ""
+        kept: list[str] = []
+        skipped: list[str] = []
+        for place, clause in enumerate(clauses):
+            wording = self._wording.part(clause.name)
+            # The first clause is the point of the request, so it is seldom an exception.
+            as_exception = self._rng.random() < (0.65 if place or not may_precede else 0.1)
+            if may_precede and wording.adjective and not adjective and self._rng.random() < 0.7:
+                adjective = self._say(clause, "adjective")
+            elif wording.unless and (as_exception or not wording.say):
+                skipped.append(self._say(clause, "unless"))
+            else:
+                kept.append(self._say(clause, "say"))
+        inline = MOST_INLINE if may_precede else 0
+        if sum(map(len, kept[:inline])) > 110:
+            inline = 1
+        return _Narrowing(
+            adjective, self._joined("both", kept[:inline]), self._joined("both", kept[inline:]), self._joined("either", skipped)
+        )
+
+    def _joined(self, frame: str, clauses: list[str]) -> str:
+        shared = re.compile(self._wording.language.shared_start)
+        if frame == "both" and all(map(shared.match, clauses)):
+            clauses = clauses[:1] + [shared.sub("", clause, count=1) for clause in clauses[1:]]
+        return reduce(lambda first, second: self._frame(frame, first=first, second=second), clauses) if clauses else ""
+
+    def _source_slots(self, narrowing: _Narrowing) -> dict[str, str]:
+        items = self._frame("items", adjective=narrowing.adjective, noun=self._noun)
+        return {
+            "items": items if narrowing.adjective else self._noun,
+            "place": self._say(self._segments[0][0], "say"),
+            "which": self._frame("which", clauses=narrowing.inline) if narrowing.inline else "",
+        }
+
+    def _say(self, part: Part, form: str, **slots: str) -> str:
+        options = getattr(self._wording.part(part.name), form)
+        if not options:
+            raise InputError(f"{self._wording.path}: [parts.{part.name}] needs `{form}`")
+        return self._fill(options, part, **slots)
+
+    def _frame(self, name: str, **slots: str) -> str:
+        return self._fill(self._wording.language.frames[name], **slots)
+
+    def _fill(self, options: list[str], part: Part | None = None, **slots: str) -> str:
+        values = self._values[part] if part else {}
+        return self._wording.fill(options, self._rng, **({name: v.text for name, v in values.items()} | slots))
+
+
+def _capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]

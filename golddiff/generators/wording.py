@@ -1,0 +1,125 @@
+"""The text that requests are made of: a language's frames, and a world's phrases for its parts."""
+
+import random
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cache, reduce
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, ValidationError
+
+from golddiff.engine.world import World, read_toml
+from golddiff.errors import InputError
+from golddiff.schemas.base import Json, Model, explain
+
+LANGUAGES = Path(__file__).parent / "text"
+
+_ALTERNATIVES = re.compile(r"\[([^\[\]]*)\]")
+
+# One wording or several. Inside each, `[this|that]` is a choice.
+Options = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+M = TypeVar("M", bound=Model)
+
+
+class Voice(Model):
+    greeting: Options
+    ask: Options
+    closing: Options
+
+
+class Language(Model):
+    faker_locale: str
+    space: str
+    shared_start: str
+    months: list[str]
+    weekdays: list[str]
+    system_version: int
+    system: str
+    voices: list[Voice]
+    frames: dict[str, Options]
+    phrases: Json
+
+
+class PartWording(Model):
+    """docs/tasks.md says which of these each kind of part takes."""
+
+    say: Options = []
+    noun: Options = []
+    whole: Options = []
+    adjective: Options = []
+    unless: Options = []
+    lead: Options = []
+    lead_from: dict[str, Options] = {}
+    spare: Options = []
+
+
+class TaskText(Model):
+    product: str
+    notes: str = ""
+    parts: dict[str, PartWording]
+    # By family, or by `family.part` for an opener that suits one part alone.
+    openers: dict[str, Options] = {}
+    phrases: Json = {}
+
+
+@dataclass(frozen=True)
+class Wording:
+    path: Path
+    language: Language
+    text: TaskText
+
+    def part(self, name: str) -> PartWording:
+        if name not in self.text.parts:
+            raise InputError(f"{self.path}: there is no [parts.{name}]")
+        return self.text.parts[name]
+
+    def month(self, day: date) -> str:
+        return self.language.months[day.month - 1]
+
+    def phrase(self, name: str, rng: random.Random, /, **slots: Any) -> str:
+        try:
+            options = reduce(lambda table, key: table[key], name.split("."), self.language.phrases | self.text.phrases)
+        except KeyError:
+            raise InputError(f"{self.path}: [phrases] has no {name}") from None
+        return self.fill([options] if isinstance(options, str) else list(options), rng, **slots)
+
+    def fill(self, options: list[str], rng: random.Random, /, **slots: Any) -> str:
+        template = choose(options, rng)
+        try:
+            return template.format_map(slots)
+        except KeyError as missing:
+            raise InputError(f"{self.path}: {template!r} uses {missing}, which has no value there") from None
+
+
+def choose(options: list[str], rng: random.Random) -> str:
+    """One of these wordings, with each `[this|that]` settled."""
+    text, found = rng.choice(options), 1
+    while found:
+        text, found = _ALTERNATIVES.subn(lambda choice: rng.choice(choice[1].split("|")), text)
+    return text
+
+
+@cache
+def language(lang: str) -> Language:
+    return _read(Language, LANGUAGES / f"{lang}.toml")
+
+
+def world_wording(world: World, lang: str) -> Wording:
+    path = world.folder / "text" / lang / "tasks.toml"
+    return Wording(path, language(lang), _read(TaskText, path))
+
+
+def world_words(world: World, lang: str) -> Json:
+    """The word lists that a world's rows are made from. It need not have any."""
+    path = world.folder / "text" / lang / "words.toml"
+    return read_toml(path) if path.exists() else {}
+
+
+def _read(model: type[M], path: Path) -> M:
+    try:
+        return model.model_validate(read_toml(path))
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from None

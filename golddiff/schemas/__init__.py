@@ -1,0 +1,1 @@
+"""Records, settings and the contracts of exported files."""

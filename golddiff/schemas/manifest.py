@@ -1,0 +1,35 @@
+"""A dataset's `manifest.json`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from golddiff.schemas.base import Json, Model
+from golddiff.schemas.worlds import Rules, Slug
+
+FORMAT_VERSION = 1
+
+# No part may start with a dot, so a listed file cannot lie outside the folder.
+RelativePath = Annotated[str, Field(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")]
+
+
+class WorldEntry(Model):
+    suite: str
+    rules: Rules
+    instances: list[Slug]
+    tools: list[Json]
+
+
+class Manifest(Model):
+    """`settings`, `versions`, `rejections` and `validators` are by suite, as suites are built apart."""
+
+    format_version: int = FORMAT_VERSION
+    content_id: str
+    split: str
+    counts: dict[str, int]
+    settings: dict[str, Json]
+    versions: dict[str, dict[str, str]]
+    rejections: dict[str, dict[str, int]]
+    validators: dict[str, list[str]]
+    worlds: dict[Slug, WorldEntry]
+    files: dict[RelativePath, str]

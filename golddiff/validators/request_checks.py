@@ -1,0 +1,69 @@
+"""Checks that a request says enough, and no more."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from golddiff.engine.candidate import Candidate, Rejected
+from golddiff.engine.client import TracedCall, texts
+from golddiff.engine.instance import Copy
+from golddiff.engine.schema import quoted
+from golddiff.engine.seeds import ID_LENGTH
+from golddiff.engine.tool import Tool
+from golddiff.schemas.base import Json
+from golddiff.schemas.cases import Change
+
+# Worked out from the request and the clock, so neither an id nor a name.
+_DATE_OR_TIME = re.compile(r"[\d: -]+")
+_NAME_COLUMN = re.compile(r"(.+_)?(name|title)")
+
+
+def check_grounded(candidate: Candidate, trace: Sequence[TracedCall], tools: Mapping[str, Tool]) -> Json:
+    told = f"{candidate.system}\n{candidate.request}"
+    seen: set[str] = set()
+    checked = 0
+    for call in trace:
+        tool = tools[call.name]
+        for parameter, value in call.arguments.items():
+            field = tool.definition["function"]["parameters"]["properties"][parameter]
+            if "enum" in field or parameter in tool.open_parameters:
+                continue
+            for text in texts(value):
+                checked += 1
+                if text not in seen and text not in told and not _DATE_OR_TIME.fullmatch(text):
+                    raise Rejected("grounded", f"nothing told the solver {text!r}, passed to {call.name}")
+        seen |= call.shown
+    return {"values": checked}
+
+
+def check_no_leak(candidate: Candidate, gold: Sequence[Change], copy: Copy) -> Json:
+    prefixes = "|".join(copy.instance.rules.id_prefixes.values())
+    if prefixes and (found := re.search(rf"({prefixes})_[0-9a-z]{{{ID_LENGTH}}}", candidate.request)):
+        raise Rejected("no leak", f"the request holds the id {found[0]}")
+
+    unstated = candidate.request
+    for text in sorted(candidate.stated, key=len, reverse=True):
+        unstated = _as_word(text).sub("…", unstated)
+    unstated = re.sub(r"(?m)^\d+\. ", "", unstated)  # numbered steps are not counts
+
+    targets = copy.rows(candidate.gold.selection)
+    values = {value for row in [*targets, *(change.row for change in gold)] for value in row.values()}
+    names = sorted(set(_names(values, copy)))
+    for text in [*names, str(len(targets)), str(len(gold))]:
+        if text in unstated and _as_word(text).search(unstated):
+            raise Rejected("no leak", f"the request holds {text!r}, which the solver should derive")
+    return {"derived_names": len(names)}
+
+
+def _as_word(text: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![A-Za-z0-9]){re.escape(text)}(?![A-Za-z0-9])")
+
+
+def _names(values: set[object], copy: Copy) -> Iterator[str]:
+    """The names and titles of the rows whose ids are among these values."""
+    for name, prefix in copy.instance.rules.id_prefixes.items():
+        table = copy.instance.schema.tables[name]
+        columns = [column for column in table.columns if _NAME_COLUMN.fullmatch(column)]
+        ids = [value for value in values if isinstance(value, str) and value.startswith(f"{prefix}_")]
+        if columns and ids:
+            where = f"{quoted(*table.key)} IN ({', '.join('?' * len(ids))})"
+            yield from texts(copy.rows(f"SELECT {quoted(*columns)} FROM {quoted(name)} WHERE {where}", ids))

@@ -1,0 +1,45 @@
+"""Grade an episode on the state of its world after each turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic_core import to_jsonable_python
+
+from golddiff.engine.diff import Comparison, Differ
+from golddiff.engine.episode import Judge, PlayedTurn, Verdict
+from golddiff.schemas.base import Json
+from golddiff.schemas.cases import Change
+
+
+@dataclass(frozen=True)
+class StateGrader:
+    """No partial credit. `gold` has a diff for each turn, counted from the start of the episode."""
+
+    differ: Differ
+    gold: Sequence[Sequence[Change]]
+
+    def __call__(self, played: Sequence[PlayedTurn], judge: Judge | None = None) -> Verdict:
+        for number, gold in enumerate(self.gold, 1):
+            turn = played[number - 1] if number <= len(played) else PlayedTurn()
+            comparison = self.differ.compare(gold, turn.changes)
+            details = _details(comparison) | {"turn": number}
+            if turn.reply is None and not turn.calls:
+                return Verdict(False, 0.0, f"Turn {number} was not played.", "fail", details=details)
+            if not comparison.equal:
+                counts = "{matched} matched, {missing} missing, {extra} extra, {wrong} wrong".format(**details)
+                reason = f"The rows changed after turn {number} differ from the gold: {counts}."
+                return Verdict(False, 0.0, reason, "fail", details=details)
+        return Verdict(True, 1.0, "The changes match the gold.", "pass", details=details)
+
+
+def _details(comparison: Comparison) -> Json:
+    wrong = [{"expected": expected, "actual": actual} for expected, actual in comparison.wrong]
+    return {
+        "matched": comparison.matched,
+        "missing": len(comparison.missing),
+        "extra": len(comparison.extra),
+        "wrong": len(comparison.wrong),
+        "missing_rows": to_jsonable_python(comparison.missing),
+        "extra_rows": to_jsonable_python(comparison.extra),
+        "wrong_rows": to_jsonable_python(wrong),
+    }

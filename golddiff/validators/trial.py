@@ -1,0 +1,90 @@
+"""Play a candidate against its gold, as often as a proof needs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic_core import to_json
+
+from golddiff.engine.backends import WorldBackend
+from golddiff.engine.candidate import Candidate
+from golddiff.engine.client import Client, Refused, TracedCall
+from golddiff.engine.diff import Differ
+from golddiff.engine.episode import Episode, Judge, PlayedTurn, Turn, Verdict
+from golddiff.engine.instance import Instance
+from golddiff.engine.world import World
+from golddiff.schemas.cases import Change
+from golddiff.validators.state import StateGrader
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    changes: list[Change]
+    trace: list[TracedCall]
+    minted: list[str]
+
+    @cached_property
+    def state(self) -> list[bytes]:
+        """The exact change, with nothing left out or relabelled."""
+        return sorted(map(to_json, self.changes))
+
+
+@dataclass(frozen=True)
+class Trial:
+    world: World
+    instance: Instance
+    differ: Differ
+    candidate: Candidate
+    gold: Sequence[Change]
+
+    def solve(self, solver: Callable[[Client], None]) -> Outcome:
+        return self._play(solver, self.instance.rules.call_budget)
+
+    def solve_lazily(self, solver: Callable[[Client], None], *, first_pages_only: bool = False) -> Outcome:
+        """A lazy solver is graded on whatever it had done when it lost its way. No budget saves the task."""
+
+        def until_lost(client: Client) -> None:
+            with suppress(Refused, LookupError, ValueError, StopIteration):
+                solver(client)
+
+        return self._play(until_lost, None, first_pages_only=first_pages_only, ignore_refusals=True)
+
+    def replay(self, calls: Iterable[TracedCall], reference: Outcome) -> Outcome:
+        """Make these calls, following ids that come out differently from the reference's."""
+
+        def make_calls(client: Client) -> None:
+            renamed: dict[str, str] = {}
+            for call in calls:
+                result = client.call(call.name, **_renamed(call.arguments, renamed))
+                for field, value in call.result.items():
+                    if value in reference.minted and value not in call.arguments.values() and field in result:
+                        renamed.setdefault(value, result[field])
+
+        return self._play(make_calls, None, ignore_refusals=True)
+
+    def _play(self, solver: Callable[[Client], None], budget: int | None, **habits: bool) -> Outcome:
+        changes: list[Change] = []
+
+        def grade(played: Sequence[PlayedTurn], judge: Judge | None) -> Verdict:
+            changes.extend(played[-1].changes)
+            return StateGrader(self.differ, [self.gold])(played)
+
+        task = self.candidate
+        backend = WorldBackend(self.instance, self.world.tools, task.actor, self.world.now)
+        turns = [Turn(task.request, self.world.tool_definitions)]
+        with Episode(task.system, turns, backend, grade, budget or 1_000_000) as episode:
+            client = Client(episode, self.world.tools, **habits)
+            solver(client)
+            episode.end_turn()
+            return Outcome(episode.grade(), changes, client.trace, backend.copy.minted)
+
+
+def _renamed(value: Any, renamed: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _renamed(item, renamed) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_renamed(item, renamed) for item in value]
+    return renamed.get(value, value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""Built-in worlds, found through the `golddiff.worlds` entry points."""

@@ -1,0 +1,1 @@
+"""Larkwave, a fictional streaming service."""
