@@ -1,7 +1,7 @@
 """A task before its proof: what a generator hands to the validators."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from golddiff.engine.client import Client
 
@@ -16,15 +16,31 @@ class Rejected(Exception):
 
 
 @dataclass(frozen=True)
-class Program:
+class Stage:
     """Privileged SQL: a query that picks the targets, and statements that act on them."""
 
     selection: str
     statements: str
+    # Queries by name, each of which must find exactly one row as the stage begins.
+    lookups: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # Queries by description, each of which must find nothing: ties, and targets the request is silent on.
+    doubts: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def sql(self) -> str:
         return f"CREATE TEMP TABLE targets AS\n{self.selection};\n{self.statements}\nDROP TABLE targets;"
+
+
+@dataclass(frozen=True)
+class Program:
+    """Each stage sees the world as the one before left it."""
+
+    stages: Sequence[Stage]
+    preamble: str = ""
+
+    @property
+    def sql(self) -> str:
+        return self.preamble + "\n\n".join(stage.sql for stage in self.stages)
 
 
 @dataclass(frozen=True)
@@ -35,16 +51,14 @@ class Candidate:
     system: str
     request: str
     capabilities: Sequence[str]
+    features: Sequence[str]
     clauses: int
+    actions: Sequence[str]
     gold: Program
     # What a careless reader would do instead, by description: a part dropped, or a near miss taken.
     misreadings: dict[str, Program]
     # The values that the request states, in its own words.
     stated: Sequence[str]
-    # Queries by name, each of which must find exactly one row.
-    lookups: dict[str, str]
-    # Queries by description, each of which must find nothing: ties, and targets the request is silent on.
-    doubts: dict[str, str]
     solve: Callable[[Client], None]
     # Acts on every candidate row, and leaves the tools to refuse the wrong ones.
     try_everything: Callable[[Client], None]

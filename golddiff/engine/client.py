@@ -53,7 +53,7 @@ class Client:
         self._tools = tools
         self._first_pages_only = first_pages_only
         self._ignore_refusals = ignore_refusals
-        self._remembered: dict[str, Json] = {}
+        self._remembered: dict[tuple[str, str], Json] = {}
         self._known: set[str] = set()
         self._learnt_in_step: set[str] = set()
         self._step = 0
@@ -62,7 +62,7 @@ class Client:
     def call(self, tool: str, /, **arguments: Any) -> Json:
         """Call a tool. A read is made once and then remembered, so parts can share it for free."""
         writes = tool in self._tools and self._tools[tool].writes
-        key = json.dumps([tool, arguments], sort_keys=True)
+        key = (tool, json.dumps(arguments, sort_keys=True))
         if key in self._remembered:
             return self._remembered[key]
         result = self._episode.call(tool, arguments)
@@ -71,7 +71,11 @@ class Client:
         if not writes:
             self._remembered[key] = result
 
-        if self._step_is_over or self.trace[-1].writes != writes or self._learnt_in_step & {*texts(arguments)}:
+        if (
+            self._step_is_over
+            or self.trace[-1].writes != writes
+            or self._learnt_in_step & {*texts(arguments)}
+        ):
             self._known |= self._learnt_in_step
             self._learnt_in_step = set()
             self._step += 1
@@ -92,6 +96,10 @@ class Client:
             for page in range(2, first["pages"] + 1):
                 items += self.call(tool, **arguments, page=page)["items"]
         return items
+
+    def forget(self, *tools: str) -> None:
+        """Say that writes have changed what these tools answer, so that a later part reads them again."""
+        self._remembered = {key: result for key, result in self._remembered.items() if key[0] not in tools}
 
     def then(self) -> None:
         """Say that later calls must wait for the earlier ones, for a reason that their ids do not show."""

@@ -37,11 +37,15 @@ class Context:
         pages = max(1, math.ceil(total / size))
         if page > pages:
             raise ToolError(f"There is no page {page}. The last page is {pages}.")
-        items = self.rows(f"{sql} LIMIT :_size OFFSET :_skip", _size=size, _skip=(page - 1) * size, **parameters)
+        items = self.rows(
+            f"{sql} LIMIT :_size OFFSET :_skip", _size=size, _skip=(page - 1) * size, **parameters
+        )
         return {"items": items, "page": page, "pages": pages, "total": total}
 
     def find(self, table: str, /, **where: Any) -> Row | None:
-        rows = self._copy.rows(f"SELECT * FROM {quoted(table)} WHERE {_equal(where)} LIMIT 1", [*where.values()])
+        rows = self._copy.rows(
+            f"SELECT * FROM {quoted(table)} WHERE {_equal(where)} LIMIT 1", [*where.values()]
+        )
         return rows[0] if rows else None
 
     def get(self, table: str, key: str, /) -> Row:
@@ -49,7 +53,9 @@ class Context:
         (column,) = self._copy.instance.schema.tables[table].key
         row = self.find(table, **{column: key})
         if row is None:
-            raise ToolError(f"{key[:40]!r} is not among the {table.replace('_', ' ')}. Use an id from a result.")
+            raise ToolError(
+                f"{key[:40]!r} is not among the {table.replace('_', ' ')}. Use an id from a result."
+            )
         return row
 
     def insert(self, table: str, /, **values: Any) -> Row:

@@ -123,6 +123,7 @@ class Differ:
                     likeness.append((-same, made_id, gold_id))
         labels: dict[RowId, object] = {}
         for _, made_id, gold_id in sorted(likeness):
-            if made_id not in labels and wanted.pop(gold_id, None):
+            if made_id not in labels and gold_id in wanted:
+                del wanted[gold_id]
                 labels[made_id] = gold_id
         return {row_id: labels.get(row_id, ("extra", row_id)) for row_id in made}

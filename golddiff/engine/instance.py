@@ -88,7 +88,9 @@ class Copy:
             return []
         names = [name for name, _ in description]
         rows = [dict(zip(names, values, strict=True)) for values in cursor]
-        _restore_booleans(rows, [name for name, declared in description if declared in ("BOOLEAN", "boolean")])
+        _restore_booleans(
+            rows, [name for name, declared in description if declared in ("BOOLEAN", "boolean")]
+        )
         return rows
 
     @contextmanager
@@ -115,7 +117,10 @@ class Copy:
 
     def changes(self) -> list[Change]:
         tables = self.instance.schema.tables
-        return [self._change(tables[entry.name], entry) for entry in apsw.Changeset.iter(self._session.changeset())]
+        return [
+            self._change(tables[entry.name], entry)
+            for entry in apsw.Changeset.iter(self._session.changeset())
+        ]
 
     def _change(self, table: Table, entry: apsw.TableChange) -> Change:
         if entry.op == "INSERT":

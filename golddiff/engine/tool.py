@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -24,6 +24,13 @@ def _real_day(text: str) -> str:
     return date.fromisoformat(text).isoformat()
 
 
+def _real_moment(text: str) -> str:
+    return datetime.fromisoformat(text).isoformat(" ", "seconds")
+
+
+Moment = Annotated[
+    str, Field(pattern=r"^\d{4}-\d{2}-\d{2}[ T]\d{2}:\d{2}(:\d{2})?$"), AfterValidator(_real_moment)
+]
 Day = Annotated[str, Field(pattern=r"^\d{4}-\d{2}-\d{2}$"), AfterValidator(_real_day)]
 Page = Annotated[int, Field(ge=1), "Page number, from 1. A result says how many pages there are."]
 

@@ -1,10 +1,13 @@
 """Find a world by name or path, and load its files as they are needed."""
 
+import copy
 import importlib
 import importlib.util
 import sys
 import tomllib
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.machinery import ModuleSpec
@@ -14,6 +17,7 @@ from types import ModuleType
 
 from pydantic import ValidationError
 
+from golddiff.engine.candidate import Rejected
 from golddiff.engine.schema import Schema, read_schema
 from golddiff.engine.seeds import digest
 from golddiff.engine.tool import Tool
@@ -76,22 +80,52 @@ class World:
 
     @cached_property
     def tool_definitions(self) -> list[Json]:
-        try:
+        with self.blamed("tools"):
             return [tool.definition for tool in self.tools.values()]
-        except TypeError as error:
-            raise InputError(f"{self.folder / 'tools.py'}: {error}") from None
+
+    def tools_in(self, lang: str) -> list[Json]:
+        """The definitions, described as in `text/<lang>/tools.toml` where the world has one."""
+        path = self.folder / "text" / lang / "tools.toml"
+        if not path.exists():
+            return self.tool_definitions
+        text = read_toml(path)
+        definitions = copy.deepcopy(self.tool_definitions)
+        for function in (definition["function"] for definition in definitions):
+            name = function["name"]
+            try:
+                function["description"] = text["tools"][name]
+                for parameter, field in function["parameters"]["properties"].items():
+                    described = text["parameters"]
+                    field["description"] = described.get(f"{name}.{parameter}") or described[parameter]
+            except KeyError as missing:
+                raise InputError(f"{path}: nothing describes {missing}, for the tool {name}") from None
+        return definitions
 
     def module(self, name: str) -> ModuleType:
-        try:
+        with self.blamed(name):
             return importlib.import_module(f"{self.package}.{name}")
-        except Exception as error:
-            raise InputError(self.describe(error, self.folder / name)) from error
 
-    def describe(self, error: BaseException, otherwise: Path) -> str:
-        """An exception, led by the last line of this world's code that it passed through."""
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [f"{at.filename}:{at.lineno}" for at in frames if Path(at.filename).is_relative_to(self.folder)]
-        return f"{places[-1] if places else otherwise}: {type(error).__name__}: {error}"
+    def file(self, name: str) -> Path:
+        """A file of the world. A module may be one file or a folder."""
+        as_file = self.folder / f"{name}.py"
+        return as_file if as_file.exists() else self.folder / name
+
+    @contextmanager
+    def blamed(self, file: str, doing: str = "") -> Iterator[None]:
+        """Report a failure as the author's, at the last line of this world's code that it passed through."""
+        try:
+            yield
+        except (InputError, Rejected):
+            raise
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            ours = [
+                f"{at.filename}:{at.lineno}" for at in frames if Path(at.filename).is_relative_to(self.folder)
+            ]
+            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+            raise InputError(
+                ": ".join(filter(None, [ours[-1] if ours else str(self.file(file)), doing, cause]))
+            ) from error
 
 
 def installed_worlds() -> list[str]:

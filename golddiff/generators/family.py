@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, combinations, product
+from itertools import chain, combinations, pairwise, product
 from math import prod
 
 from golddiff.engine.seeds import digest
 from golddiff.generators.parts import Action, Hop, Part, Source
+from golddiff.schemas.ebench import FEATURES, Level, level_of
 
 Run = tuple[Part, ...]
 
@@ -29,7 +30,7 @@ def one_of(*options: Part | Run) -> Choice:
 
 def up_to(most: int, *options: Part | Run) -> Choice:
     """From none to `most` of these, each number as likely as the next."""
-    odds = {}
+    odds: dict[Run, float] = {}
     for count in range(most + 1):
         picks = list(combinations(map(_as_run, options), count))
         odds |= {tuple(chain(*pick)): 1 / len(picks) for pick in picks}
@@ -48,15 +49,26 @@ class Shape:
         return "+".join(sorted(part.name for part in self.parts))
 
     @property
+    def needs(self) -> set[str]:
+        return {need for part in self.parts for need in part.needs}
+
+    @cached_property
+    def level(self) -> Level:
+        return level_of(self.needs.intersection(FEATURES))
+
+    @property
     def for_holdout(self) -> bool:
         """Decided by the name alone, so that no seed brings a holdout's shape into a dev set."""
         return int(digest("holdout", self.name), 16) % HOLDOUT_ONE_IN == 0
 
 
 class Family:
-    """A source, then clauses, hops and cuts, then actions. `weight` is its share of a world's tasks."""
+    """One stage or more, each a source, then clauses, hops and cuts, then actions.
 
-    def __init__(self, name: str, *places: Part | Choice, weight: int = 1) -> None:
+    `weight` is its share of the tasks at each difficulty that it has shapes for.
+    """
+
+    def __init__(self, name: str, *places: Part | Run | Choice, weight: int = 1) -> None:
         self.name = name
         self.weight = weight
         self._choices = [place if isinstance(place, Choice) else one_of(place) for place in places]
@@ -76,15 +88,21 @@ class Family:
     def _combine(self) -> Iterator[Shape]:
         for picks in product(*(choice.odds.items() for choice in self._choices)):
             parts = tuple(part for run, _ in picks for part in run)
-            if not _in_order(parts):
+            if not all(map(_in_order, stages(parts))):
                 names = ", ".join(part.name for part in parts)
                 raise ValueError(f"family {self.name}: {names} must start with a source and end with actions")
             if max(Counter(part.topic or part.name for part in parts).values()) == 1:
                 yield Shape(parts, prod(odds for _, odds in picks))
 
 
+def stages(parts: Sequence[Part]) -> list[Run]:
+    """Every source begins a new stage."""
+    starts = [0, *(place for place, part in enumerate(parts) if place and isinstance(part, Source))]
+    return [tuple(parts[start:stop]) for start, stop in pairwise([*starts, len(parts)])]
+
+
 def segments(parts: Sequence[Part]) -> list[list[Part]]:
-    """The selection in runs: a source, hop or cut, and the clauses that follow it."""
+    """A stage's selection in runs: a source, hop or cut, and the clauses that follow it."""
     runs: list[list[Part]] = []
     for part in parts:
         if isinstance(part, Source | Hop):

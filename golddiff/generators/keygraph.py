@@ -30,7 +30,9 @@ def fill_order(schema: Schema, waits: Iterable[tuple[str, str]] = ()) -> FillOrd
         cycle = nx.find_cycle(graph)
         keys = [edge[-1] for edge in cycle if isinstance(edge[-1], ForeignKey)]
         nullable = [
-            key for key in keys if all(schema.tables[key.table].columns[name].nullable for name in key.columns)
+            key
+            for key in keys
+            if all(schema.tables[key.table].columns[name].nullable for name in key.columns)
         ]
         if not nullable:
             tables = " -> ".join([*(edge[0] for edge in cycle), cycle[0][0]])

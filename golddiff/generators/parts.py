@@ -23,7 +23,7 @@ class Part:
     sql: str
     # How to draw each value. The request must state them all.
     values: Mapping[str, Drawer] = field(default_factory=dict)
-    # The capabilities that it calls for.
+    # The capabilities that it calls for, and the features that make it hard.
     needs: Collection[str] = ()
     # Two parts on one topic are never combined.
     topic: str | None = None

@@ -19,7 +19,7 @@ from golddiff.schemas.base import Row
 
 def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> Record:
     module = world.module("populate")
-    origin = world.folder / "populate.py"
+    origin = world.file("populate")
     fillers = {filler.target: filler for filler in vars(module).values() if isinstance(filler, Filler)}
     tables = world.schema.tables
     waits = [(earlier, name) for name in tables if name in fillers for earlier in fillers[name].after]
@@ -38,10 +38,8 @@ def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> R
         faker.seed_instance(digest(seed, "faker", target))
         prefix = world.settings.rules.id_prefixes.get(target)
         fill = Fill(stream(seed, "fill", target), faker, world.settings.now, scale, words, prefix, filled)
-        try:
+        with world.blamed("populate"):
             rows = list(fillers[target].function(fill))
-        except Exception as error:
-            raise InputError(world.describe(error, origin)) from error
         if prefix:
             for row in rows:
                 if tables[target].key[0] not in row:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import reduce
 
 from golddiff.errors import InputError
-from golddiff.generators.family import segments
+from golddiff.generators.family import segments, stages
 from golddiff.generators.parts import Action, Part
 from golddiff.generators.template import Stated
 from golddiff.generators.wording import Wording
 
 # More than this in one sentence reads as a WHERE clause.
 MOST_INLINE = 2
+
+PartValues = Mapping[Part, Mapping[str, Stated]]
 
 
 @dataclass
@@ -26,46 +28,61 @@ class _Narrowing:
     unless: str = ""  # "that aren't explicit", for the rows to skip
 
 
-class RequestWriter:
-    """Writes one request. `values` has what each part may mention."""
+def write_request(
+    wording: Wording, rng: random.Random, family: str, parts: Sequence[Part], values: PartValues
+) -> str:
+    """`values` has what each part may mention."""
+    voice, space = rng.choice(wording.language.voices), wording.language.space
+    first, *later = stages(parts)
+    bodies = [_StageWriter(wording, rng, first, values, voice.ask).write()]
+    bodies += [_StageWriter(wording, rng, stage, values, None).write() for stage in later]
+    paragraphs = [space.join(body) for body in bodies]
+    for part in parts:
+        for name in part.values:
+            if not any(values[part][name].text in paragraph for paragraph in paragraphs):
+                raise InputError(f"{wording.path}: a wording of {part.name} leaves out {{{name}}}")
+
+    keys = (family, *(f"{family}.{part.name}" for part in parts))
+    openers = [text for key in keys for text in wording.text.openers.get(key, [])]
+    opener = wording.fill(openers, rng) if openers and rng.random() < 0.8 else ""
+    start = space.join(filter(None, [wording.fill(voice.greeting, rng), opener]))
+    closing = wording.fill(voice.closing, rng)
+    steps = paragraphs if later else bodies[0]
+    if (later or len(steps) > 3) and rng.random() < 0.25:
+        numbered = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
+        return "\n".join(filter(None, [start, *numbered, closing]))
+    return space.join(filter(None, [start, "\n\n".join(paragraphs), closing]))
+
+
+class _StageWriter:
+    """Writes the sentences of one stage. Only the first has an `ask`; the others say that they come after."""
 
     def __init__(
         self,
         wording: Wording,
         rng: random.Random,
         parts: Sequence[Part],
-        values: Mapping[Part, Mapping[str, Stated]],
+        values: PartValues,
+        ask: list[str] | None,
     ) -> None:
         self._wording = wording
         self._rng = rng
-        self._parts = parts
         self._values = values
-        self._voice = rng.choice(wording.language.voices)
+        self._ask = ask
         self._segments = segments(parts)
         self._actions = [part for part in parts if isinstance(part, Action)]
         self._noun = ""
-        self._as_steps = False
 
-    def write(self, family: str) -> str:
+    def write(self) -> list[str]:
         source, *clauses = self._segments[0]
         self._noun = self._say(source, "noun")
         narrowing = self._narrow(clauses, may_precede=True)
-        body = (self._rng.random() < 0.7 and self._action_first(narrowing)) or self._selection_first(narrowing)
-        for part in self._parts:
-            for name in part.values:
-                if not any(self._values[part][name].text in sentence for sentence in body):
-                    raise InputError(f"{self._wording.path}: a wording of {part.name} leaves out {{{name}}}")
-
-        openers = self._wording.text.openers
-        options = [text for key in (family, *(f"{family}.{p.name}" for p in self._parts)) for text in openers.get(key, [])]
-        opener = self._fill(options) if options and self._rng.random() < 0.8 else ""
-        space = self._wording.language.space
-        start = space.join(filter(None, [self._fill(self._voice.greeting), opener]))
-        closing = self._fill(self._voice.closing)
-        if self._as_steps:
-            steps = [f"{number}. {sentence}" for number, sentence in enumerate(body, 1)]
-            return "\n".join(filter(None, [start, *steps, closing]))
-        return space.join(filter(None, [start, *body, closing]))
+        sentences = self._action_first(narrowing) if self._rng.random() < 0.75 else []
+        sentences = sentences or self._selection_first(narrowing)
+        for action in self._actions:
+            if self._wording.part(action.name).after:
+                sentences.append(self._say(action, "after"))
+        return [sentence[:1].upper() + sentence[1:] for sentence in sentences]
 
     def _action_first(self, narrowing: _Narrowing) -> list[str]:
         """ "Remove the songs that ..., but keep any that ...". Empty where that order could be misread."""
@@ -93,21 +110,27 @@ class RequestWriter:
         if narrowing.further:
             sentences.append(self._frame("only", clauses=narrowing.further))
         if narrowing.unless:
-            spare = self._fill(wording.spare or self._wording.language.frames["spare"], clauses=narrowing.unless)
+            spare = self._fill(
+                wording.spare or self._wording.language.frames["spare"], clauses=narrowing.unless
+            )
             if not sentences and len(do) < 110 and self._rng.random() < 0.6:
                 do = self._frame("but", do=do, spare=spare)
             else:
                 sentences.append(self._frame("spare_sentence", spare=spare))
         if later:
-            sentences.append(self._frame("then", do=self._acts(later, self._frame("those_items", items=self._noun))))
-        return [_capitalised(sentence) for sentence in (self._fill(self._voice.ask, do=do), *sentences)]
+            sentences.append(
+                self._frame("then", do=self._acts(later, self._frame("those_items", items=self._noun)))
+            )
+        return [self._fill(self._ask, do=do) if self._ask else self._frame("next_stage", do=do), *sentences]
 
     def _selection_first(self, narrowing: _Narrowing) -> list[str]:
         """ "Find the songs that .... Of those, take the top ten. Put them in ..."."""
         source = self._segments[0][0]
         slots = self._source_slots(narrowing) | {"clauses": narrowing.inline}
         form = "find" if narrowing.inline else "start"
-        if self._wording.part(source.name).whole and not narrowing.adjective and self._rng.random() < 0.6:
+        if not self._ask:
+            sentences = [self._frame("next_stage", do=self._frame(f"{form}_next", **slots))]
+        elif self._wording.part(source.name).whole and not narrowing.adjective and self._rng.random() < 0.6:
             sentences = [self._frame(f"{form}_in_whole", whole=self._say(source, "whole"), **slots)]
         else:
             sentences = [self._frame(form, **slots)]
@@ -120,17 +143,21 @@ class RequestWriter:
             narrowing = self._narrow(clauses, may_precede=False)
             sentences += self._afterthoughts(narrowing)
         do = self._acts(self._actions, self._frame("rest" if narrowing.unless else "them", items=self._noun))
-        self._as_steps = len(sentences) > 2 and self._rng.random() < 0.3
-        sentences.append(self._frame("step", do=do) if self._as_steps else self._fill(self._voice.ask, do=do))
-        return [_capitalised(sentence) for sentence in sentences]
+        return [*sentences, self._fill(self._ask, do=do) if self._ask else self._frame("step", do=do)]
 
     def _afterthoughts(self, narrowing: _Narrowing) -> list[str]:
         said = {"narrow": narrowing.further, "ignore": narrowing.unless}
-        return [self._frame(frame, clauses=clauses, items=self._noun) for frame, clauses in said.items() if clauses]
+        return [
+            self._frame(frame, clauses=clauses, items=self._noun)
+            for frame, clauses in said.items()
+            if clauses
+        ]
 
     def _acts(self, actions: Sequence[Action], them: str) -> str:
         again = self._frame("them_again")
-        said = [self._say(action, "say", them=again if place else them) for place, action in enumerate(actions)]
+        said = [
+            self._say(action, "say", them=again if place else them) for place, action in enumerate(actions)
+        ]
         if len(said) > 2:
             said[:2] = [self._frame("list", first=said[0], second=said[1])]
         return reduce(lambda first, second: self._frame("and_do", first=first, second=second), said)
@@ -153,14 +180,21 @@ class RequestWriter:
         if sum(map(len, kept[:inline])) > 110:
             inline = 1
         return _Narrowing(
-            adjective, self._joined("both", kept[:inline]), self._joined("both", kept[inline:]), self._joined("either", skipped)
+            adjective,
+            self._joined("both", kept[:inline]),
+            self._joined("both", kept[inline:]),
+            self._joined("either", skipped),
         )
 
     def _joined(self, frame: str, clauses: list[str]) -> str:
         shared = re.compile(self._wording.language.shared_start)
         if frame == "both" and all(map(shared.match, clauses)):
             clauses = clauses[:1] + [shared.sub("", clause, count=1) for clause in clauses[1:]]
-        return reduce(lambda first, second: self._frame(frame, first=first, second=second), clauses) if clauses else ""
+        return (
+            reduce(lambda first, second: self._frame(frame, first=first, second=second), clauses)
+            if clauses
+            else ""
+        )
 
     def _source_slots(self, narrowing: _Narrowing) -> dict[str, str]:
         items = self._frame("items", adjective=narrowing.adjective, noun=self._noun)
@@ -179,10 +213,8 @@ class RequestWriter:
     def _frame(self, name: str, **slots: str) -> str:
         return self._fill(self._wording.language.frames[name], **slots)
 
-    def _fill(self, options: list[str], part: Part | None = None, **slots: str) -> str:
+    def _fill(self, options: list[str], part: Part | None = None, /, **slots: str) -> str:
         values = self._values[part] if part else {}
-        return self._wording.fill(options, self._rng, **({name: v.text for name, v in values.items()} | slots))
-
-
-def _capitalised(sentence: str) -> str:
-    return sentence[:1].upper() + sentence[1:]
+        return self._wording.fill(
+            options, self._rng, **({name: v.text for name, v in values.items()} | slots)
+        )

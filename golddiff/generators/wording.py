@@ -38,6 +38,7 @@ class Language(Model):
     weekdays: list[str]
     system_version: int
     system: str
+    done: str
     voices: list[Voice]
     frames: dict[str, Options]
     phrases: Json
@@ -54,6 +55,7 @@ class PartWording(Model):
     lead: Options = []
     lead_from: dict[str, Options] = {}
     spare: Options = []
+    after: Options = []
 
 
 class TaskText(Model):
@@ -81,7 +83,9 @@ class Wording:
 
     def phrase(self, name: str, rng: random.Random, /, **slots: Any) -> str:
         try:
-            options = reduce(lambda table, key: table[key], name.split("."), self.language.phrases | self.text.phrases)
+            options = reduce(
+                lambda table, key: table[key], name.split("."), self.language.phrases | self.text.phrases
+            )
         except KeyError:
             raise InputError(f"{self.path}: [phrases] has no {name}") from None
         return self.fill([options] if isinstance(options, str) else list(options), rng, **slots)

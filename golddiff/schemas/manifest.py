@@ -21,7 +21,7 @@ class WorldEntry(Model):
 
 
 class Manifest(Model):
-    """`settings`, `versions`, `rejections` and `validators` are by suite, as suites are built apart."""
+    """`settings`, `versions`, `rejections`, `validators` and `statistics` are by suite."""
 
     format_version: int = FORMAT_VERSION
     content_id: str
@@ -31,5 +31,6 @@ class Manifest(Model):
     versions: dict[str, dict[str, str]]
     rejections: dict[str, dict[str, int]]
     validators: dict[str, list[str]]
+    statistics: dict[str, dict[str, dict[str, int]]]
     worlds: dict[Slug, WorldEntry]
     files: dict[RelativePath, str]

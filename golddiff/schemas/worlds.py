@@ -21,6 +21,7 @@ class Rules(Model):
 
 class WorldSettings(Model):
     name: Slug
+    suite: Slug = "ebench"
     now: datetime
     actors: str
     tasks: PositiveInt = 20

@@ -22,7 +22,7 @@ _DTYPES: dict[str, pl.DataType] = {
 
 def check_world(world: World, record: Record) -> None:
     """Types, NOT NULL, uniqueness, keys and the world's own invariants."""
-    origin = world.folder / "populate.py"
+    origin = world.file("populate")
     for name, table in world.schema.tables.items():
         frame = pl.DataFrame(record.connection.sql(f"FROM {quoted(name)}"))
         try:
@@ -38,6 +38,7 @@ def check_world(world: World, record: Record) -> None:
 
 def _contract(table: Table) -> pa.DataFrameSchema:
     columns = {
-        name: pa.Column(_DTYPES[column.type], nullable=column.nullable) for name, column in table.columns.items()
+        name: pa.Column(_DTYPES[column.type], nullable=column.nullable)
+        for name, column in table.columns.items()
     }
     return pa.DataFrameSchema(columns, unique=list(table.key), strict=True, ordered=True)

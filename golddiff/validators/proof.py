@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import apsw
-
 from golddiff.engine.candidate import Candidate, Rejected
 from golddiff.engine.client import TracedCall
 from golddiff.engine.diff import Differ
@@ -12,7 +10,8 @@ from golddiff.engine.record import Record
 from golddiff.engine.seeds import stream
 from golddiff.engine.world import World
 from golddiff.schemas.base import Json
-from golddiff.schemas.cases import FULL_RETRIEVAL, Change
+from golddiff.schemas.cases import Change
+from golddiff.schemas.ebench import THREE_TABLES
 from golddiff.validators import replay_checks, request_checks, sql_checks
 from golddiff.validators.trial import Trial
 
@@ -51,45 +50,40 @@ class Prover:
         """Raises `Rejected` at the first check that does not hold."""
         evidence: Json = {}
         with self._instance.copy() as copy:
-            evidence["unique"] = sql_checks.check_unique(candidate, copy)
-            sql_checks.check_targets_differ(candidate, copy)
-        rehearsed = self._rehearse(candidate)
+            evidence["unique"], targets = sql_checks.check_selections(candidate, copy)
+            rehearsed = copy.changes()
+        self._check_extent(candidate, rehearsed)
         sql_checks.check_diffs_differ(candidate, self._instance, self._differ, rehearsed)
-        failing = list(candidate.misreadings)
 
         gold, evidence["intact"] = self._gold(candidate)
         # The misreadings were tried on SQLite, which shows nothing unless it reads this SQL as DuckDB does.
         if not self._differ.compare(gold, rehearsed).equal:
             raise Rejected("solvable", "the SQL gives different diffs on DuckDB and SQLite")
         with self._instance.copy() as copy:
-            evidence["no leak"] = request_checks.check_no_leak(candidate, gold, copy)
+            evidence["no leak"] = request_checks.check_no_leak(candidate, gold, targets, copy)
 
         trial = Trial(self._world, self._instance, self._differ, candidate, gold)
         reference = replay_checks.check_solvable(trial)
         evidence["solvable"] = {"calls": len(reference.trace), "budget": self._instance.rules.call_budget}
         evidence["grounded"] = request_checks.check_grounded(candidate, reference.trace, self._world.tools)
         evidence["not idle"] = replay_checks.check_not_idle(trial, reference)
-        if FULL_RETRIEVAL in candidate.capabilities:
-            replay_checks.check_first_pages_fail(trial)
-            failing.append("on first pages alone")
-        evidence["sensitive"] = {"fails": failing}
+        evidence["sensitive"] = {"fails": list(candidate.misreadings)} | replay_checks.check_first_pages(
+            trial
+        )
         evidence["not guessable"] = replay_checks.check_not_guessable(trial)
         rng = stream("edits", candidate.request)
         evidence["strict"] = replay_checks.check_strict(trial, reference, rng)
         evidence["fair"] = replay_checks.check_fair(trial, reference, rng)
         return Proof(gold, reference.trace, {check: evidence[check] for check in CHECKS})
 
-    def _rehearse(self, candidate: Candidate) -> list[Change]:
-        try:
-            changes = sql_checks.rehearse(candidate.gold, self._instance)
-        except apsw.ConstraintError as error:
-            raise Rejected("intact", f"the gold breaks the schema: {error}") from None
+    def _check_extent(self, candidate: Candidate, changes: list[Change]) -> None:
         if not changes:
             raise Rejected("not idle", "the gold changes nothing")
         least, most = self._world.settings.diff_rows
         if not least <= len(changes) <= most:
             raise Rejected("diff size", f"{len(changes)} rows, outside {least} to {most}")
-        return changes
+        if THREE_TABLES in candidate.features and len({change.table for change in changes}) < 3:
+            raise Rejected("diff size", "fewer than three tables, in a task tagged for such a cascade")
 
     def _gold(self, candidate: Candidate) -> tuple[list[Change], Json]:
         with self._record.applied(candidate.gold.sql) as gold:

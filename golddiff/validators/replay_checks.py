@@ -10,6 +10,7 @@ from typing import Any
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.client import Refused, TracedCall
 from golddiff.schemas.base import Json
+from golddiff.schemas.ebench import FULL_RETRIEVAL
 from golddiff.validators.trial import Outcome, Trial
 
 # Calls of one tool are alike, and editing every one would cost the square of a task's length.
@@ -36,9 +37,11 @@ def check_not_idle(trial: Trial, reference: Outcome) -> Json:
     return {"failed": list(attempts)}
 
 
-def check_first_pages_fail(trial: Trial) -> None:
-    if trial.solve_lazily(trial.candidate.solve, first_pages_only=True).verdict.passed:
+def check_first_pages(trial: Trial) -> Json:
+    passed = trial.solve_lazily(trial.candidate.solve, first_pages_only=True).verdict.passed
+    if passed and FULL_RETRIEVAL in trial.candidate.capabilities:
         raise Rejected("sensitive", "first pages alone pass, in a task tagged for full retrieval")
+    return {"first_pages_alone_pass": passed}
 
 
 def check_not_guessable(trial: Trial) -> Json:
@@ -115,7 +118,7 @@ def _harmless_edits(trial: Trial, trace: Calls, rng: random.Random) -> Iterator[
     yield "extra reads", [*writes[:middle], *reads, *writes[middle:]]
 
     def refused(call: TracedCall) -> Calls:
-        unknown = {name: "zz_00000" for name, value in call.arguments.items() if _is_id(trial, value)}
+        unknown: Json = {name: "zz_00000" for name, value in call.arguments.items() if _is_id(trial, value)}
         return [
             replace(call, name="no_such_tool"),
             replace(call, arguments=call.arguments | (unknown or {"no_such_parameter": 1})),

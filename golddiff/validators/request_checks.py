@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from golddiff.engine.candidate import Candidate, Rejected
 from golddiff.engine.client import TracedCall, texts
@@ -9,7 +10,7 @@ from golddiff.engine.instance import Copy
 from golddiff.engine.schema import quoted
 from golddiff.engine.seeds import ID_LENGTH
 from golddiff.engine.tool import Tool
-from golddiff.schemas.base import Json
+from golddiff.schemas.base import Json, Row
 from golddiff.schemas.cases import Change
 
 # Worked out from the request and the clock, so neither an id nor a name.
@@ -35,7 +36,9 @@ def check_grounded(candidate: Candidate, trace: Sequence[TracedCall], tools: Map
     return {"values": checked}
 
 
-def check_no_leak(candidate: Candidate, gold: Sequence[Change], copy: Copy) -> Json:
+def check_no_leak(
+    candidate: Candidate, gold: Sequence[Change], targets: Sequence[list[Row]], copy: Copy
+) -> Json:
     prefixes = "|".join(copy.instance.rules.id_prefixes.values())
     if prefixes and (found := re.search(rf"({prefixes})_[0-9a-z]{{{ID_LENGTH}}}", candidate.request)):
         raise Rejected("no leak", f"the request holds the id {found[0]}")
@@ -45,10 +48,9 @@ def check_no_leak(candidate: Candidate, gold: Sequence[Change], copy: Copy) -> J
         unstated = _as_word(text).sub("…", unstated)
     unstated = re.sub(r"(?m)^\d+\. ", "", unstated)  # numbered steps are not counts
 
-    targets = copy.rows(candidate.gold.selection)
-    values = {value for row in [*targets, *(change.row for change in gold)] for value in row.values()}
+    values = {value for row in [*chain(*targets), *(change.row for change in gold)] for value in row.values()}
     names = sorted(set(_names(values, copy)))
-    for text in [*names, str(len(targets)), str(len(gold))]:
+    for text in [*names, *(str(len(rows)) for rows in targets), str(len(gold))]:
         if text in unstated and _as_word(text).search(unstated):
             raise Rejected("no leak", f"the request holds {text!r}, which the solver should derive")
     return {"derived_names": len(names)}

@@ -1,50 +1,61 @@
 """Checks on a candidate's SQL. They run on SQLite, where a query costs a twentieth of DuckDB's."""
 
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 
 import apsw
 
-from golddiff.engine.candidate import Candidate, Program, Rejected
+from golddiff.engine.candidate import Candidate, Program, Rejected, Stage
 from golddiff.engine.diff import Differ
 from golddiff.engine.instance import Copy, Instance
-from golddiff.schemas.base import Json
+from golddiff.schemas.base import Json, Row
 from golddiff.schemas.cases import Change
 
 
-def check_unique(candidate: Candidate, copy: Copy) -> Json:
-    for name, sql in candidate.lookups.items():
+def check_selections(candidate: Candidate, copy: Copy) -> tuple[Json, list[list[Row]]]:
+    """`unique`, and the cheap half of `sensitive`. Gives the evidence of `unique`, and each stage's targets."""
+    stages = candidate.gold.stages
+    targets = []
+    for place, stage in enumerate(stages):
+        _check_unique(stage, copy)
+        targets.append(copy.rows(stage.selection))
+        if not targets[-1]:
+            raise Rejected("not idle", "the selection is empty")
+        # The same targets can only give the same diff.
+        for description, program in candidate.misreadings.items():
+            theirs = program.stages[place]
+            alone = [*stages[:place], replace(stage, selection=theirs.selection), *stages[place + 1 :]]
+            differs_here = theirs != stage and program == Program(alone)
+            if differs_here and _unordered(copy.rows(theirs.selection)) == _unordered(targets[-1]):
+                raise Rejected("sensitive", f"same targets {description}")
+        try:
+            copy.execute(stage.sql)
+        except apsw.ConstraintError as error:
+            raise Rejected("intact", f"the gold breaks the schema: {error}") from None
+    names, doubts = sum(len(stage.lookups) for stage in stages), sum(len(stage.doubts) for stage in stages)
+    return {"names": names, "doubts_ruled_out": doubts}, targets
+
+
+def _check_unique(stage: Stage, copy: Copy) -> None:
+    for name, sql in stage.lookups.items():
         if (found := len(copy.rows(sql))) != 1:
             raise Rejected("unique", f"{name!r} picks out {found} rows")
-    for doubt, sql in candidate.doubts.items():
+    for doubt, sql in stage.doubts.items():
         if copy.rows(sql):
             raise Rejected("unique", doubt)
-    return {"names": len(candidate.lookups), "doubts_ruled_out": len(candidate.doubts)}
 
 
-def check_targets_differ(candidate: Candidate, copy: Copy) -> None:
-    """The cheap half of `sensitive`: the same targets can only give the same diff."""
-
-    def targets(program: Program) -> Counter[tuple[object, ...]]:
-        return Counter(tuple(row.values()) for row in copy.rows(program.selection))
-
-    gold = targets(candidate.gold)
-    for description, program in candidate.misreadings.items():
-        if program.statements == candidate.gold.statements and targets(program) == gold:
-            raise Rejected("sensitive", f"same targets {description}")
+def _unordered(rows: list[Row]) -> Counter[tuple[object, ...]]:
+    return Counter(tuple(row.values()) for row in rows)
 
 
 def check_diffs_differ(candidate: Candidate, instance: Instance, differ: Differ, gold: list[Change]) -> None:
     expected = differ.canonical(gold)
     for description, program in candidate.misreadings.items():
-        try:
-            changes = rehearse(program, instance)
-        except apsw.ConstraintError:
-            continue  # a misreading that the schema refuses has not reached the gold either
-        if differ.canonical(changes) == expected:
-            raise Rejected("sensitive", f"same diff {description}")
-
-
-def rehearse(program: Program, instance: Instance) -> list[Change]:
-    with instance.copy() as copy:
-        copy.execute(program.sql)
-        return copy.changes()
+        # A misreading that the schema refuses has not reached the gold either.
+        with instance.copy() as copy, suppress(apsw.ConstraintError):
+            copy.execute(program.sql)
+            changes = copy.changes()
+            if len(changes) == len(gold) and differ.canonical(changes) == expected:
+                raise Rejected("sensitive", f"same diff {description}")

@@ -26,7 +26,9 @@ class StateGrader:
             if turn.reply is None and not turn.calls:
                 return Verdict(False, 0.0, f"Turn {number} was not played.", "fail", details=details)
             if not comparison.equal:
-                counts = "{matched} matched, {missing} missing, {extra} extra, {wrong} wrong".format(**details)
+                counts = "{matched} matched, {missing} missing, {extra} extra, {wrong} wrong".format(
+                    **details
+                )
                 reason = f"The rows changed after turn {number} differ from the gold: {counts}."
                 return Verdict(False, 0.0, reason, "fail", details=details)
         return Verdict(True, 1.0, "The changes match the gold.", "pass", details=details)

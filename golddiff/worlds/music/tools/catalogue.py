@@ -56,7 +56,9 @@ def get_track(ctx: Context, track_id: TrackId) -> Json:
 def get_album(ctx: Context, album_id: AlbumId) -> Json:
     """Get a release, with its record label and all its tracks, their tempos and their stream counts."""
     ctx.get("albums", album_id)
-    album = f"SELECT {ALBUM}, al.label FROM albums al JOIN artists ar ON ar.id = al.artist_id WHERE al.id = :id"
+    album = (
+        f"SELECT {ALBUM}, al.label FROM albums al JOIN artists ar ON ar.id = al.artist_id WHERE al.id = :id"
+    )
     tracks = f"""SELECT t.track_number, {TRACK}, t.bpm, t.stream_count FROM tracks t {TRACK_JOINS}
         WHERE t.album_id = :id ORDER BY t.track_number"""
     return ctx.rows(album, id=album_id)[0] | {"tracks": ctx.rows(tracks, id=album_id)}

@@ -118,7 +118,9 @@ def follow_artist(ctx: Context, artist_id: ArtistId) -> Json:
         raise ToolError("The user has muted that artist, so cannot follow them.")
     if ctx.find("artist_follows", user_id=ctx.actor, artist_id=artist_id):
         raise ToolError("The user already follows that artist.")
-    ctx.insert("artist_follows", user_id=ctx.actor, artist_id=artist_id, followed_at=ctx.now, release_alerts=False)
+    ctx.insert(
+        "artist_follows", user_id=ctx.actor, artist_id=artist_id, followed_at=ctx.now, release_alerts=False
+    )
     return _count_followers(ctx, artist_id, +1)
 
 
@@ -181,7 +183,9 @@ def list_history(
             p.completed
         FROM plays p JOIN tracks t ON t.id = p.track_id JOIN artists a ON a.id = t.artist_id
         WHERE p.user_id = :me AND p.played_at BETWEEN :first AND :last ORDER BY p.played_at DESC, p.id"""
-    return ctx.page(sql, page, 50, first=first_day or "0001-01-01", last=f"{last_day or '9999-12-31'} 23:59:59")
+    return ctx.page(
+        sql, page, 50, first=first_day or "0001-01-01", last=f"{last_day or '9999-12-31'} 23:59:59"
+    )
 
 
 @write_tool

@@ -20,7 +20,9 @@ def list_friends(ctx: Context, page: Page = 1) -> Json:
 @read_tool
 def list_recommendations(
     ctx: Context,
-    box: Annotated[Literal["inbox", "sent"], "Those that the user received, or those that they sent."] = "inbox",
+    box: Annotated[
+        Literal["inbox", "sent"], "Those that the user received, or those that they sent."
+    ] = "inbox",
     page: Page = 1,
 ) -> Json:
     """List recommended tracks, newest first. A recommendation is new until it is accepted or dismissed."""

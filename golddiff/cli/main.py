@@ -1,0 +1,42 @@
+"""The `golddiff` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import golddiff
+from golddiff.cli import building, reading
+from golddiff.errors import BuildError, InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (building.build, building.sample, building.serve, reading.show, reading.play):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(golddiff.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Generate benchmarks for tool-using language models, with a proof for every case."""
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(
+                encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="backslashreplace"
+            )
+    try:
+        app()
+    except (InputError, BuildError) as error:
+        print(f"golddiff: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

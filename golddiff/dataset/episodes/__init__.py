@@ -1,0 +1,17 @@
+"""How a stored case of each subset becomes an episode."""
+
+from functools import singledispatch
+
+from golddiff.dataset.episodes import ebench
+from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.engine.episode import Episode
+from golddiff.schemas.cases import Case
+
+
+@singledispatch
+def open_episode(case: Case, worlds: StoredWorlds) -> Episode:
+    raise TypeError(f"{type(case).__name__} has no episode")
+
+
+for module in (ebench,):
+    open_episode.register(module.open_episode)

@@ -1,0 +1,73 @@
+"""Read a dataset's manifest, and check its files against it."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from golddiff.engine.seeds import digest
+from golddiff.errors import InputError
+from golddiff.schemas.base import explain
+from golddiff.schemas.manifest import FORMAT_VERSION, Manifest, WorldEntry
+from golddiff.schemas.subsets import SUBSETS
+
+MANIFEST = "manifest.json"
+CARD = "README.md"
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def content_id(files: Mapping[str, str], subsets: Iterable[str], worlds: Mapping[str, WorldEntry]) -> str:
+    """A hash of the cases and worlds alone. The card and the sidecars may change under it."""
+    case_files = {f"data/{subset}.jsonl" for subset in subsets}
+    hashes = {path: code for path, code in files.items() if path in case_files or path.startswith("worlds/")}
+    entries = {name: entry.model_dump() for name, entry in worlds.items()}
+    return digest(json.dumps([hashes, entries], sort_keys=True))
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        fields = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        problem = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a dataset: {problem}.") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    found = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(found, int) and found > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has format version {found}, and this golddiff reads up to {FORMAT_VERSION}. Upgrade it."
+        )
+    try:
+        manifest = Manifest.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(f"{path} is not a golddiff manifest: {explain(error)}") from None
+    if unknown := [subset for subset in manifest.counts if subset not in SUBSETS]:
+        raise InputError(f"{folder} has the subset {unknown[0]!r}, which this golddiff lacks. Upgrade it.")
+    if manifest.content_id != content_id(manifest.files, manifest.counts, manifest.worlds):
+        raise InputError(f"{path} was changed after the build: its content_id does not match what it lists.")
+    return manifest
+
+
+def verify(folder: Path, files: Mapping[str, str]) -> None:
+    for name, expected in files.items():
+        # People edit the card when they publish, and nothing is graded on it.
+        if name == CARD:
+            continue
+        try:
+            found = sha256(folder / name)
+        except OSError as error:
+            raise InputError(f"{folder / name} is part of the dataset: {error.strerror}.") from None
+        if found != expected:
+            raise InputError(
+                f"{folder / name} was cut short or changed after the build: its checksum is not the manifest's. "
+                "Converting line endings does that too. Download or build the dataset again."
+            )

@@ -1,0 +1,75 @@
+"""A dataset's worlds: their rows and rules come from the dataset, and their code never does."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from os import PathLike, fspath
+from pathlib import Path
+
+import apsw
+import duckdb
+
+from golddiff.engine.diff import Differ
+from golddiff.engine.instance import Instance
+from golddiff.engine.record import Record
+from golddiff.engine.schema import read_schema
+from golddiff.engine.tool import Tool
+from golddiff.engine.world import World, find_world, installed_world, installed_worlds
+from golddiff.errors import InputError
+from golddiff.schemas.base import Json
+from golddiff.schemas.manifest import WorldEntry
+
+INSTANCES_IN_MEMORY = 16
+
+
+@dataclass(frozen=True)
+class Playable:
+    instance: Instance
+    differ: Differ
+    tools: Mapping[str, Tool]
+    definitions: list[Json]
+
+
+class StoredWorlds:
+    def __init__(
+        self, folder: Path, entries: Mapping[str, WorldEntry], given: Iterable[str | PathLike[str]]
+    ) -> None:
+        self._folder = folder.absolute() / "worlds"
+        self._entries = entries
+        self._given = {world.name: world for world in (find_world(fspath(path)) for path in given)}
+        self._lock = threading.Lock()
+        self._loaded = lru_cache(INSTANCES_IN_MEMORY)(self._load)
+
+    def playable(self, name: str, instance: str) -> Playable:
+        with self._lock:
+            return self._loaded(name, instance)
+
+    def _load(self, name: str, instance_name: str) -> Playable:
+        entry = self._entries.get(name)
+        if entry is None or instance_name not in entry.instances:
+            raise InputError(f"{self._folder} has no instance {instance_name} of the world {name}.")
+        world = self._code_for(name, entry)
+        schema = read_schema(self._folder / name / "schema.sql")
+        try:
+            instance = Instance(Record.from_parquet(schema, self._folder / name / instance_name), entry.rules)
+        except (duckdb.Error, apsw.Error) as error:
+            raise InputError(f"{self._folder / name}: {str(error).splitlines()[0]}") from error
+        return Playable(instance, Differ(schema, entry.rules), world.tools, entry.tools)
+
+    def _code_for(self, name: str, entry: WorldEntry) -> World:
+        if name not in self._given and name not in installed_worlds():
+            raise InputError(
+                f"The dataset uses the world {name!r}, which is not installed. "
+                "Give its folder with --world PATH, or with load(..., worlds=[PATH])."
+            )
+        world = self._given.get(name) or installed_world(name)
+        if entry.rules.version > world.settings.rules.version:
+            raise InputError(
+                f"The dataset needs version {entry.rules.version} of the world {name}, "
+                f"and {world.folder} is version {world.settings.rules.version}. Upgrade it."
+            )
+        for definition in entry.tools:
+            if (tool := definition["function"]["name"]) not in world.tools:
+                raise InputError(f"The dataset offers the tool {tool}, which {world.folder} does not have.")
+        return world

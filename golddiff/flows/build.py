@@ -1,0 +1,86 @@
+"""The build flows: one for each suite's deployment, and one for `golddiff build`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from prefect import flow
+from prefect.artifacts import create_table_artifact
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
+
+from golddiff.flows.runner import PrefectRunner, reachable_server
+from golddiff.pipeline.build import build, plan, summary
+from golddiff.pipeline.workers import worker_pool
+from golddiff.schemas.ebench import Level
+from golddiff.schemas.manifest import Manifest
+from golddiff.schemas.settings import DEFAULT_OUT, BuildSettings, Lang, Scale, Seed, Size, Workers
+
+
+@flow(name="build-ebench")
+def build_ebench(
+    out: str = DEFAULT_OUT,
+    seed: Seed = 0,
+    size: Size | None = None,
+    lang: Lang = "en",
+    worlds: list[str] | None = None,
+    world_scale: Scale = 1.0,
+    difficulty: Level | None = None,
+    workers: Workers | None = None,
+    force: bool = False,
+) -> None:
+    """Build the ebench suite: stateful product tasks, graded on their database diff.
+
+    Args:
+        out: The dataset's folder. A relative one starts where `golddiff serve` runs.
+        seed: The same seed and settings give the same bytes.
+        size: The number of cases. Leave it out for the default.
+        lang: The language of requests, tools and world text.
+        worlds: Installed worlds by name, or folders. Leave it out for all that are installed.
+        world_scale: Multiplies each world's rows.
+        difficulty: Build only tasks of this difficulty.
+        workers: Worker processes.
+        force: Build into a folder that is not a dataset.
+    """
+    settings = BuildSettings(
+        seed=seed,
+        size=size,
+        lang=lang,
+        worlds=tuple(worlds or ()),
+        world_scale=world_scale,
+        difficulty=difficulty,
+        workers=workers,
+        force=force,
+    )
+    _build(out, ["ebench"], settings)
+
+
+DEPLOYED = [build_ebench]
+
+
+def run_build(
+    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None]
+) -> Manifest:
+    # The callback stays out of the flow's parameters, which Prefect stores.
+    @flow(name="build", persist_result=False)
+    def build_suites(out: str, suites: list[str], settings: BuildSettings) -> Manifest:
+        return _build(out, suites, settings, on_case)
+
+    reachable_server()
+    try:
+        return build_suites(out, suites, settings)
+    finally:
+        # Left until exit, these would retry for over a minute against a server that has stopped.
+        APILogWorker.drain_all()
+        EventsWorker.drain_all()
+
+
+def _build(
+    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None] = lambda subset: None
+) -> Manifest:
+    planned = plan(suites, settings)
+    with worker_pool(settings.processes) as pool:
+        manifest = build(
+            Path(out).expanduser(), planned, settings, PrefectRunner(pool, settings.processes), on_case
+        )
+    create_table_artifact(summary(manifest, planned), key="cases-and-rejections", description=f"Built {out}")
+    return manifest

@@ -1,0 +1,1 @@
+"""How people in Taiwan say numbers, dates and times. Each phrase is rendered from its value."""

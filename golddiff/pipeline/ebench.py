@@ -1,0 +1,197 @@
+"""The `ebench` suite: draw candidates for a slot until one is proven."""
+
+import math
+import random
+from collections.abc import Iterator
+from functools import cache
+
+from pydantic_core import to_json
+
+from golddiff.engine.candidate import Candidate, Rejected
+from golddiff.engine.record import Record
+from golddiff.engine.seeds import digest, stream
+from golddiff.engine.world import World, find_world, installed_world, installed_worlds
+from golddiff.errors import InputError
+from golddiff.generators.compose import compose
+from golddiff.generators.family import Family, Shape
+from golddiff.generators.wording import Wording, language, world_wording
+from golddiff.pipeline.filled import exported, filled, instance_name
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
+from golddiff.schemas.base import Json
+from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
+from golddiff.schemas.ebench import LEVELS, EbenchCase, EbenchDifficulty, level_of
+from golddiff.schemas.manifest import WorldEntry
+from golddiff.schemas.settings import BuildSettings
+from golddiff.validators.proof import CHECKS, FAULTS, Proof, Prover
+
+# For each difficulty, so an instance serves about 200 tasks.
+SLOTS_PER_INSTANCE = 72
+# Staying with a shape for a while keeps the easily proven ones from crowding out the rest.
+DRAWS_PER_SHAPE = 30
+SHAPES_PER_SLOT = 12
+FAULTS_PER_SLOT = 5
+REPEATS_OF_A_SHAPE = 5
+
+Menu = dict[Family, list[Shape]]
+
+
+class Ebench(Suite):
+    def plan(self, settings: BuildSettings) -> list[Group]:
+        worlds = _worlds(settings)
+        weights = {source: world.settings.tasks for source, world in worlds.items()}
+        groups = []
+        for source, count in apportion(settings.size or sum(weights.values()), weights).items():
+            world = worlds[source]
+            _wording(world, settings.lang)
+            world.tools_in(settings.lang)
+            levels = [
+                level
+                for level in LEVELS[::-1]
+                if settings.difficulty in (None, level) and _menu(world, level)
+            ]
+            if not levels:
+                raise InputError(
+                    f"{world.folder}: its tasks have no {settings.difficulty or 'declared'} family"
+                )
+            for level, share in apportion(count, dict.fromkeys(levels, 1)).items():
+                menu = _menu(world, level)
+                # Past the default size, the family with the fewest shapes must be able to fill its turns.
+                turns = share / sum(family.weight for family in menu)
+                needed = max(turns * family.weight / len(shapes) for family, shapes in menu.items())
+                cap = max(REPEATS_OF_A_SHAPE * math.ceil(count / world.settings.tasks), math.ceil(needed))
+                groups.append(Group("ebench", (source, level), share, {"shape": cap}))
+        return groups
+
+    def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot:
+        source, level = group.key
+        world = find_world(source)
+        use = WorldUse(source, instance_name(settings.entropy, world, index // SLOTS_PER_INSTANCE))
+        found = filled(settings.entropy, use, settings.lang, settings.world_scale)
+        prover = Prover(world, found.record, found.instance)
+        wording = _wording(world, settings.lang)
+        menu = _menu(world, level)
+        turns = [family for family in menu for _ in range(family.weight)]
+        stream(settings.entropy, "families", world.name, level, index // len(turns)).shuffle(turns)
+        family = turns[index % len(turns)]
+
+        identity = (settings.entropy, "ebench", settings.lang, world.name, level, index)
+        rng = stream(*identity)
+        slot = Slot()
+        for shape in _shapes_to_try(menu[family], rng):
+            try:
+                with world.blamed("tasks", shape.name):
+                    with found.instance.copy() as copy:
+                        candidate = compose(
+                            world, wording, copy, family, shape, rng.choice(found.actors), rng
+                        )
+                    proof = prover.prove(candidate)
+            except Rejected as rejected:
+                slot.reject(rejected, f"{world.file('tasks')}: family {family.name}, shape {shape.name}")
+                if sum(slot.rejections[check] for check in FAULTS) >= FAULTS_PER_SLOT:
+                    break
+            else:
+                case_id = f"{world.name}-{digest(*identity)[:10]}"
+                slot.cases.append(_proven(case_id, world, use, wording, settings.lang, candidate, proof))
+                break
+        return slot
+
+    def recorded_settings(self, settings: BuildSettings) -> Json:
+        return settings.model_dump(include={"seed", "size", "lang", "world_scale", "difficulty"}) | {
+            "worlds": [world.name for world in _worlds(settings).values()],
+            "system_prompt_version": language(settings.lang).system_version,
+        }
+
+    def checks(self) -> list[str]:
+        return list(CHECKS)
+
+    def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
+        return exported(settings.entropy, use, settings.lang, settings.world_scale)
+
+
+def _worlds(settings: BuildSettings) -> dict[str, World]:
+    installed = [name for name in installed_worlds() if installed_world(name).settings.suite == "ebench"]
+    by_name: dict[str, str] = {}
+    for source in settings.worlds or installed:
+        world = find_world(source)
+        if world.settings.suite != "ebench":
+            raise InputError(f"The world {world.name} belongs to {world.settings.suite}, not to ebench.")
+        if find_world(by_name.setdefault(world.name, source)) != world:
+            raise InputError(f"{by_name[world.name]} and {source} are both named {world.name}.")
+    return {by_name[name]: find_world(by_name[name]) for name in sorted(by_name)}
+
+
+_wording = cache(world_wording)
+
+
+@cache
+def _menu(world: World, level: str) -> Menu:
+    families = [value for value in vars(world.module("tasks")).values() if isinstance(value, Family)]
+    with world.blamed("tasks"):
+        menu = {family: [shape for shape in family.dev_shapes if shape.level == level] for family in families}
+    return {family: shapes for family, shapes in menu.items() if shapes}
+
+
+def _shapes_to_try(shapes: list[Shape], rng: random.Random) -> Iterator[Shape]:
+    for shape in rng.choices(shapes, [shape.odds for shape in shapes], k=SHAPES_PER_SLOT):
+        yield from [shape] * DRAWS_PER_SHAPE
+
+
+def _proven(
+    case_id: str, world: World, use: WorldUse, wording: Wording, lang: str, candidate: Candidate, proof: Proof
+) -> Proven:
+    calls = [
+        ReferenceCall(name=call.name, arguments=call.arguments, step=call.step) for call in proof.reference
+    ]
+    level = level_of(candidate.features)
+    case = EbenchCase(
+        id=case_id,
+        proof=proof.evidence,
+        reference=[ReferenceTurn(calls=calls, reply=wording.language.done)],
+        world=world.name,
+        instance=use.instance,
+        family=candidate.family,
+        shape=candidate.shape,
+        lang=lang,
+        system=candidate.system,
+        actor=candidate.actor,
+        now=world.now,
+        request=candidate.request,
+        capabilities=list(candidate.capabilities),
+        difficulty=level,
+        gold_sql=candidate.gold.sql,
+        gold_diff=proof.gold,
+    )
+    difficulty = EbenchDifficulty(
+        id=case_id,
+        difficulty=level,
+        features=list(candidate.features),
+        calls=len(calls),
+        calls_without_paging=sum("page" not in call.arguments for call in calls),
+        writes=sum(call.writes for call in proof.reference),
+        dependent_steps=calls[-1].step,
+        clauses=candidate.clauses,
+        actions=list(candidate.actions),
+        diff_rows=len(proof.gold),
+    )
+    sensitive = proof.evidence["sensitive"]
+    # A proof rejects any task that the other lazy solvers pass.
+    tallies = [
+        ("worlds", world.name),
+        ("difficulty", level),
+        *(("capabilities", capability) for capability in candidate.capabilities),
+        *(("features", feature) for feature in candidate.features),
+        ("lazy solver: idle", "failed"),
+        ("lazy solver: first page only", "passed" if sensitive["first_pages_alone_pass"] else "failed"),
+        *(
+            ("lazy solver: one clause dropped", "failed")
+            for way in sensitive["fails"]
+            if way.startswith("without")
+        ),
+        ("lazy solver: try everything", "failed"),
+    ]
+    marks = {
+        "request": candidate.request,
+        "gold": to_json([world.name, use.instance, proof.gold]).decode(),
+        "shape": f"{world.name}/{candidate.shape}",
+    }
+    return Proven(case, {"difficulty": difficulty}, marks, tallies, use)

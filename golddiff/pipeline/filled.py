@@ -1,0 +1,54 @@
+"""A filled and checked world, rebuilt from the seed by whichever process needs it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from golddiff.engine.instance import Instance
+from golddiff.engine.record import Record
+from golddiff.engine.seeds import digest
+from golddiff.engine.world import World, find_world
+from golddiff.errors import InputError
+from golddiff.generators.populate import populate
+from golddiff.pipeline.suite import WorldUse
+from golddiff.schemas.base import Row
+from golddiff.schemas.manifest import WorldEntry
+from golddiff.validators.contracts import check_world
+
+
+@dataclass(frozen=True)
+class Filled:
+    world: World
+    record: Record
+    instance: Instance
+    actors: list[Row]
+
+
+def instance_name(entropy: str, world: World, number: int) -> str:
+    return f"i{digest(entropy, 'instance', world.name, number)[:8]}"
+
+
+# Shards arrive world by world, so a few are enough.
+@lru_cache(maxsize=4)
+def filled(entropy: str, use: WorldUse, lang: str, scale: float) -> Filled:
+    world = find_world(use.source)
+    record = populate(world, digest(entropy, use.instance), lang, scale)
+    check_world(world, record)
+    with world.blamed("populate"):
+        instance = Instance(record, world.settings.rules)
+    with world.blamed("world.toml"), instance.copy() as copy:
+        actors = copy.rows(f"SELECT id, name FROM ({world.settings.actors}) ORDER BY id")
+    if not actors:
+        raise InputError(f"{world.folder / 'world.toml'}: the query `actors` finds nobody")
+    return Filled(world, record, instance, actors)
+
+
+def exported(entropy: str, use: WorldUse, lang: str, scale: float) -> tuple[str, WorldEntry, Record]:
+    found = filled(entropy, use, lang, scale)
+    world = found.world
+    entry = WorldEntry(
+        suite=world.settings.suite,
+        rules=world.settings.rules,
+        instances=[use.instance],
+        tools=world.tools_in(lang),
+    )
+    return world.name, entry, found.record

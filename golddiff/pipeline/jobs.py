@@ -1,0 +1,59 @@
+"""The units of work that a build hands out. Each is picklable, and needs no file of the driver's."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, TypeVar
+
+from golddiff.pipeline.suite import Group, Slot, WorldUse
+from golddiff.pipeline.suites import SUITES
+from golddiff.schemas.manifest import WorldEntry
+from golddiff.schemas.settings import BuildSettings
+
+T = TypeVar("T")
+
+
+class Runner(Protocol):
+    """Runs jobs anywhere, and gives their results in the order of the jobs."""
+
+    def __call__(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]: ...
+
+
+def run_here(jobs: Sequence[Callable[[], Any]]) -> Iterator[Any]:
+    return (job() for job in jobs)
+
+
+@dataclass(frozen=True)
+class Shard:
+    suite: str
+    settings: BuildSettings
+    group: Group
+    slots: range
+
+    def __str__(self) -> str:
+        return f"prove {self.group.subset} {' '.join(self.group.key)} {self.slots[0]}-{self.slots[-1]}"
+
+    def __call__(self) -> list[Slot]:
+        return [SUITES[self.suite].fill_slot(self.settings, self.group, index) for index in self.slots]
+
+
+@dataclass(frozen=True)
+class WorldExport:
+    """Gives a world's name, its entry in the manifest, and the files of one instance by their paths."""
+
+    suite: str
+    settings: BuildSettings
+    use: WorldUse
+
+    def __str__(self) -> str:
+        return f"export {self.use.source} {self.use.instance}"
+
+    def __call__(self) -> tuple[str, WorldEntry, dict[str, bytes]]:
+        name, entry, record = SUITES[self.suite].world(self.settings, self.use)
+        files = {f"worlds/{name}/schema.sql": record.schema.sql.encode()}
+        with TemporaryDirectory() as folder:
+            record.write_parquet(Path(folder))
+            for path in sorted(Path(folder).iterdir()):
+                files[f"worlds/{name}/{self.use.instance}/{path.name}"] = path.read_bytes()
+        return name, entry, files

@@ -1,0 +1,15 @@
+"""The suites that a build can name."""
+
+from golddiff.errors import InputError
+from golddiff.pipeline.ebench import Ebench
+from golddiff.pipeline.suite import Suite
+
+SUITES: dict[str, Suite] = {
+    "ebench": Ebench(),
+}
+
+
+def suite_named(name: str) -> Suite:
+    if name not in SUITES:
+        raise InputError(f"There is no suite {name!r}. Choose from: {', '.join(SUITES)}.")
+    return SUITES[name]

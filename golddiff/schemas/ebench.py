@@ -1,0 +1,59 @@
+"""The rows of `ebench`, and the tags that they carry."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from golddiff.schemas.base import JsonText, Model
+from golddiff.schemas.cases import Case, Change
+
+FULL_RETRIEVAL = "full_retrieval"
+FILTERING = "multi_condition_filtering"
+AGGREGATION = "aggregation"
+CROSS_STEP = "cross_step_dependency"
+BOUNDARY = "boundary_judgement"
+CASCADE = "cross_entity_cascade"
+CAPABILITIES = (FULL_RETRIEVAL, FILTERING, AGGREGATION, CROSS_STEP, BOUNDARY, CASCADE)
+
+RULE_IN_DATA = "rule_in_data"
+HALF_DONE = "half_done"
+COMPUTED_VALUE = "computed_value"
+OWN_WRITES = "own_writes_matter"
+UNGUARDED = "unguarded_write"
+THREE_TABLES = "three_table_cascade"
+FEATURES = (RULE_IN_DATA, HALF_DONE, COMPUTED_VALUE, OWN_WRITES, UNGUARDED, THREE_TABLES)
+
+Level = Literal["easy", "medium", "hard"]
+LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
+
+
+def level_of(features: Collection[str]) -> Level:
+    return LEVELS[min(len(features), 2)]
+
+
+class EbenchCase(Case):
+    world: str
+    instance: str
+    family: str
+    shape: str
+    lang: str
+    system: str
+    actor: str
+    now: str
+    request: str
+    capabilities: list[str]
+    difficulty: str
+    gold_sql: str
+    gold_diff: JsonText[list[Change]]
+
+
+class EbenchDifficulty(Model):
+    id: str
+    difficulty: str
+    features: JsonText[list[str]]
+    calls: int
+    calls_without_paging: int
+    writes: int
+    dependent_steps: int
+    clauses: int
+    actions: list[str]
+    diff_rows: int

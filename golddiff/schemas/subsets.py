@@ -1,0 +1,34 @@
+"""Which files each suite writes, and the type of their rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from golddiff.errors import InputError
+from golddiff.schemas.base import Model
+from golddiff.schemas.cases import Case
+from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
+
+
+@dataclass(frozen=True)
+class Subset:
+    name: str
+    suite: str
+    case: type[Case]
+    # Files beside the cases, by suffix. Their rows name a case by `id`.
+    sidecars: Mapping[str, type[Model]]
+
+    def path(self, sidecar: str | None = None) -> str:
+        return f"data/{self.name}_{sidecar}.jsonl" if sidecar else f"data/{self.name}.jsonl"
+
+
+_ALL = [
+    Subset("ebench", "ebench", EbenchCase, {"difficulty": EbenchDifficulty}),
+]
+
+SUBSETS = {subset.name: subset for subset in _ALL}
+
+
+def subset_named(name: str) -> Subset:
+    if name not in SUBSETS:
+        raise InputError(f"There is no subset {name!r}. Choose from: {', '.join(SUBSETS)}.")
+    return SUBSETS[name]
