@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import random
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from golddiff.engine.seeds import opaque_id
+from golddiff.generators.wording import Language, choose
 from golddiff.schemas.base import Json, Row
 
 if TYPE_CHECKING:
     from faker import Faker
+
+_SLOT = re.compile(r"\{(\w+)\}")
 
 
 @dataclass
@@ -24,6 +28,7 @@ class Fill:
     now: datetime
     scale: float
     words: Json  # text/<lang>/words.toml
+    _language: Language
     _prefix: str | None
     _filled: dict[str, list[Row]]
     _ids: set[str] = field(default_factory=set)
@@ -42,6 +47,18 @@ class Fill:
             pass
         self._ids.add(new)
         return new
+
+    def person(self) -> str:
+        """A full name with no title, written as the language writes it."""
+        name = self._language.person.format(first=self.faker.first_name(), last=self.faker.last_name())
+        return name.translate(str.maketrans(self._language.respelled))
+
+    def phrase(self, name: str, /, **given: object) -> str:
+        """An entry of the word list `name`. Each `{slot}` in it is given here, or drawn from the list of that name."""
+        return _SLOT.sub(
+            lambda slot: str(given[slot[1]]) if slot[1] in given else self.phrase(slot[1], **given),
+            choose(self.words[name], self.rng),
+        )
 
     def scaled(self, count: int) -> int:
         return max(1, round(count * self.scale))

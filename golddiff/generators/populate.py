@@ -37,7 +37,8 @@ def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> R
             return []
         faker.seed_instance(digest(seed, "faker", target))
         prefix = world.settings.rules.id_prefixes.get(target)
-        fill = Fill(stream(seed, "fill", target), faker, world.settings.now, scale, words, prefix, filled)
+        rng = stream(seed, "fill", target)
+        fill = Fill(rng, faker, world.settings.now, scale, words, language(lang), prefix, filled)
         with world.blamed("populate"):
             rows = list(fillers[target].function(fill))
         if prefix:

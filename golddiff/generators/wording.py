@@ -32,6 +32,8 @@ class Voice(Model):
 
 class Language(Model):
     faker_locale: str
+    person: str
+    respelled: dict[str, str] = {}
     space: str
     shared_start: str
     months: list[str]
@@ -112,8 +114,9 @@ def language(lang: str) -> Language:
 
 
 def world_wording(world: World, lang: str) -> Wording:
+    """A long `tasks.toml` may go on in files named `tasks-*.toml`, whose tables are added to its own."""
     path = world.folder / "text" / lang / "tasks.toml"
-    return Wording(path, language(lang), _read(TaskText, path))
+    return Wording(path, language(lang), _read(TaskText, path, *sorted(path.parent.glob("tasks-*.toml"))))
 
 
 def world_words(world: World, lang: str) -> Json:
@@ -122,8 +125,12 @@ def world_words(world: World, lang: str) -> Json:
     return read_toml(path) if path.exists() else {}
 
 
-def _read(model: type[M], path: Path) -> M:
+def _read(model: type[M], path: Path, *more: Path) -> M:
+    fields = read_toml(path)
+    for other in more:
+        for name, table in read_toml(other).items():
+            fields[name] = fields.get(name, {}) | table if isinstance(table, dict) else table
     try:
-        return model.model_validate(read_toml(path))
+        return model.model_validate(fields)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from None

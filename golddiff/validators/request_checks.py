@@ -12,6 +12,7 @@ from golddiff.engine.seeds import ID_LENGTH
 from golddiff.engine.tool import Tool
 from golddiff.schemas.base import Json, Row
 from golddiff.schemas.cases import Change
+from golddiff.schemas.ebench import COMPUTED_VALUE
 
 # Worked out from the request and the clock, so neither an id nor a name.
 _DATE_OR_TIME = re.compile(r"[\d: -]+")
@@ -30,10 +31,18 @@ def check_grounded(candidate: Candidate, trace: Sequence[TracedCall], tools: Map
                 continue
             for text in texts(value):
                 checked += 1
-                if text not in seen and text not in told and not _DATE_OR_TIME.fullmatch(text):
+                if text in seen or text in told or _DATE_OR_TIME.fullmatch(text):
+                    continue
+                if COMPUTED_VALUE not in candidate.features or not _assembled(text, told, seen):
                     raise Rejected("grounded", f"nothing told the solver {text!r}, passed to {call.name}")
         seen |= call.shown
     return {"values": checked}
+
+
+def _assembled(text: str, told: str, seen: set[str]) -> bool:
+    """Whether the text is the request's own words around numbers and one earlier result: "Gym (2024)"."""
+    found = max((value for value in seen if value and value in text), key=lambda v: (len(v), v), default="0")
+    return all(piece.strip() in told for piece in re.split(r"\d+", text.replace(found, "0")))
 
 
 def check_no_leak(

@@ -12,11 +12,14 @@ from golddiff.engine.instance import Copy, Instance
 from golddiff.schemas.base import Json, Row
 from golddiff.schemas.cases import Change
 
+RowChange = tuple[str, str, tuple[object, ...]]  # operation, table and key
+
 
 def check_selections(candidate: Candidate, copy: Copy) -> tuple[Json, list[list[Row]]]:
     """`unique`, and the cheap half of `sensitive`. Gives the evidence of `unique`, and each stage's targets."""
     stages = candidate.gold.stages
     targets = []
+    added_or_removed: set[RowChange] = set()
     for place, stage in enumerate(stages):
         _check_unique(stage, copy)
         targets.append(copy.rows(stage.selection))
@@ -33,8 +36,22 @@ def check_selections(candidate: Candidate, copy: Copy) -> tuple[Json, list[list[
             copy.execute(stage.sql)
         except apsw.ConstraintError as error:
             raise Rejected("intact", f"the gold breaks the schema: {error}") from None
+        if len(stages) > 1:
+            # One reader would remove a row and put it back, and another would leave it alone.
+            earlier, added_or_removed = added_or_removed, _added_or_removed(copy)
+            if not earlier <= added_or_removed:
+                raise Rejected("unique", "a later stage undoes an earlier one")
     names, doubts = sum(len(stage.lookups) for stage in stages), sum(len(stage.doubts) for stage in stages)
     return {"names": names, "doubts_ruled_out": doubts}, targets
+
+
+def _added_or_removed(copy: Copy) -> set[RowChange]:
+    tables = copy.instance.schema.tables
+    return {
+        (change.op, change.table, tuple(change.row[column] for column in tables[change.table].key))
+        for change in copy.changes()
+        if change.op != "update"
+    }
 
 
 def _check_unique(stage: Stage, copy: Copy) -> None:

@@ -64,7 +64,12 @@ CREATE TABLE playlists (
     description TEXT NOT NULL DEFAULT '',
     visibility TEXT NOT NULL DEFAULT 'private' CHECK (visibility IN ('private', 'public')),
     created_at TIMESTAMP NOT NULL,
-    track_count INTEGER NOT NULL DEFAULT 0
+    track_count INTEGER NOT NULL DEFAULT 0,
+    -- House rules, which the product shows and does not enforce.
+    allow_explicit BOOLEAN NOT NULL DEFAULT TRUE,
+    max_duration_seconds INTEGER,
+    min_bpm INTEGER,
+    min_release_year INTEGER
 );
 
 CREATE TABLE playlist_collaborators (

@@ -25,7 +25,8 @@ def list_playlists(ctx: Context, user_id: Whose = None, page: Page = 1) -> Json:
 
 @read_tool
 def get_playlist(ctx: Context, playlist_id: PlaylistId) -> Json:
-    """Get a playlist's details, with its description and collaborators."""
+    """Get a playlist's description, collaborators and house rules. The rules are allow_explicit,
+    max_duration_seconds, min_bpm and min_release_year; null means no limit. Nothing enforces them."""
     sql = """SELECT u.id, u.name, c.added_at FROM playlist_collaborators c JOIN users u ON u.id = c.user_id
         WHERE c.playlist_id = :id ORDER BY u.name, u.id"""
     return _visible(ctx, playlist_id) | {"collaborators": ctx.rows(sql, id=playlist_id)}
