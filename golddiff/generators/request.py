@@ -47,11 +47,20 @@ def write_request(
     opener = wording.fill(openers, rng) if openers and rng.random() < 0.8 else ""
     start = space.join(filter(None, [wording.fill(voice.greeting, rng), opener]))
     closing = wording.fill(voice.closing, rng)
-    steps = paragraphs if later else bodies[0]
-    if (later or len(steps) > 3) and rng.random() < 0.25:
-        numbered = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
-        return "\n".join(filter(None, [start, *numbered, closing]))
-    return space.join(filter(None, [start, "\n\n".join(paragraphs), closing]))
+    if later and rng.random() < 0.25:
+        numbered = [f"{number}. {paragraph}" for number, paragraph in enumerate(paragraphs, 1)]
+        request = "\n".join(filter(None, [start, *numbered, closing]))
+    else:
+        request = space.join(filter(None, [start, "\n\n".join(paragraphs), closing]))
+    return reduce(_told_apart_once, (values[part][name] for part in parts for name in part.values), request)
+
+
+def _told_apart_once(request: str, value: Stated) -> str:
+    """After "Sam Lee (the one in Leeds)", a person just says "Sam Lee"."""
+    if not (value.lookup and isinstance(value.value, tuple)):
+        return request
+    before, first, after = request.partition(value.text)
+    return before + first + after.replace(value.text, value.value[0])
 
 
 class _StageWriter:
@@ -95,7 +104,7 @@ class _StageWriter:
         if later and (narrowing.unless or narrowing.further):
             return []
 
-        defined_after = bool(narrowing.inline) and not narrowing.adjective and self._rng.random() < 0.3
+        defined_after = bool(narrowing.inline) and not narrowing.adjective and self._rng.random() < 0.12
         slots = self._source_slots(narrowing)
         form = "some" if defined_after else "all"
         do = self._fill(
@@ -190,6 +199,8 @@ class _StageWriter:
         shared = re.compile(self._wording.language.shared_start)
         if frame == "both" and all(map(shared.match, clauses)):
             clauses = clauses[:1] + [shared.sub("", clause, count=1) for clause in clauses[1:]]
+        if frame == "either" and len(clauses) > 2:
+            clauses = [self._joined("another", clauses[:-1]), clauses[-1]]
         return (
             reduce(lambda first, second: self._frame(frame, first=first, second=second), clauses)
             if clauses
