@@ -66,7 +66,9 @@ def downloads(fill: Fill) -> Iterator[Row]:
 @fills("ratings")
 def ratings(fill: Fill) -> Iterator[Row]:
     for user in fill.rows("users"):
-        for track in liked(fill, user, (100, 140), (0, 15)):
+        for track in fill.rng.sample(
+            user["_known"], int(len(user["_known"]) * (0.5 if user["_keen"] else 0.03))
+        ):
             stars = fill.rng.choices(range(1, 6), [2, 3, 4, 5, 4])[0]
             yield {"user_id": user["id"], "track_id": track["id"], "stars": stars}
 

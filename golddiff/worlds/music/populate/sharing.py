@@ -113,9 +113,9 @@ def recommendations(fill: Fill) -> Iterator[Row]:
         sender, recipient = people[friendship["user_id"]], people[friendship["friend_id"]]
         # Most friends send little, and a few send a lot.
         count = (
-            fill.rng.choices([0, 1, 3, 14], [12, 5, 4, 2])[0] if recipient["_keen"] else fill.rng.randrange(2)
+            fill.rng.choices([0, 2, 5, 16], [7, 6, 5, 3])[0] if recipient["_keen"] else fill.rng.randrange(2)
         )
-        for track in liked(fill, sender, (count, count), (count // 4, count // 2)):
+        for track in liked(fill, sender, (count, count), (count // 2, count)):
             if (recipient["id"], track["id"]) not in received:
                 received.add((recipient["id"], track["id"]))
                 playlist = fill.rng.choice(lists[recipient["id"]][:5])["name"]
@@ -125,7 +125,7 @@ def recommendations(fill: Fill) -> Iterator[Row]:
                     "track_id": track["id"],
                     "note": fill.phrase("note", playlist=playlist),
                     "sent_at": since(fill, fill.now - timedelta(days=190), track["_out"]),
-                    "status": fill.rng.choices(["new", "accepted", "dismissed"], [6, 3, 1])[0],
+                    "status": fill.rng.choices(["new", "accepted", "dismissed"], [14, 3, 2])[0],
                 }
 
 

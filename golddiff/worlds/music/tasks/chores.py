@@ -96,7 +96,13 @@ free_space = Family(
     one_of((), cuts.until_free),
     keeping.undownload,
 )
-mend_playlist = Family("mend_playlist", s.playlist, s.withdrawn, keeping.replace_in_playlist)
+mend_playlist = Family(
+    "mend_playlist",
+    s.playlist,
+    s.withdrawn,
+    up_to(1, h.not_muted, h.not_five_stars),
+    keeping.replace_in_playlist,
+)
 catch_up_ratings = Family(
     "catch_up_ratings",
     one_of(s.favourites, s.downloads, s.playlist),
@@ -126,13 +132,13 @@ follow_artists = Family(
         (a.friends_artists, a.has_favourite),
         (a.friends_artists, a.often_heard),
     ),
-    one_of(a.active, a.newcomer, (a.active, a.newcomer)),
+    one_of(a.active, a.newcomer),
     one_of(a.follow, a.follow_with_alerts),
 )
 thin_follows = Family(
     "thin_follows",
     a.followed,
-    one_of(a.seldom_heard, a.gone_quiet, (a.seldom_heard, a.gone_quiet)),
+    one_of(a.seldom_heard, a.gone_quiet),
     up_to(1, a.no_favourite),
     one_of(a.unfollow, a.unfollow_and_mute, a.turn_alerts_off),
 )
@@ -140,7 +146,7 @@ tune_alerts = Family(
     "tune_alerts",
     a.followed,
     one_of(a.often_heard, a.has_favourite),
-    up_to(2, a.active, a.newcomer),
+    up_to(1, a.active, a.newcomer),
     a.turn_alerts_on,
 )
 second_chance = Family(
@@ -221,7 +227,7 @@ feed_playlist = Family(
 pack_playlist = Family(
     "pack_playlist",
     s.playlist,
-    up_to(1, s.clean, h.not_muted, h.unplayed, s.recent),
+    up_to(2, s.clean, h.not_muted, h.unplayed, s.recent, s.not_live),
     cuts.within_storage,
     keeping.download,
 )
@@ -229,7 +235,7 @@ personal_picks = Family(
     "personal_picks",
     f.friends,
     f.not_sent_lately,
-    up_to(1, f.old_friend, f.out_of_town, f.like_minded),
+    one_of(f.old_friend, f.out_of_town, f.like_minded, (f.old_friend, f.out_of_town)),
     f.personal_picks,
 )
 move_to_reissues = Family(

@@ -49,6 +49,7 @@ undownload = w.Action(
     "undownload",
     sql=q.dropped("downloads"),
     do=lambda api, tracks, v: _drop(api, tracks, "list_downloads", "remove_download"),
+    topic="download",
 )
 
 
