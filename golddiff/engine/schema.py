@@ -1,6 +1,7 @@
 """The tables and keys of a `schema.sql`, as SQLite reads them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -68,6 +69,7 @@ class Schema:
         return [key for table in self.tables.values() for key in table.foreign_keys]
 
 
+@lru_cache(maxsize=4096)
 def quoted(*names: str) -> str:
     """Identifiers for either engine, separated by commas."""
     return ", ".join('"' + name.replace('"', '""') + '"' for name in names)

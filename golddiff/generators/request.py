@@ -52,6 +52,8 @@ def write_request(
         request = "\n".join(filter(None, [start, *numbered, closing]))
     else:
         request = space.join(filter(None, [start, "\n\n".join(paragraphs), closing]))
+    for rough, smooth in wording.language.smoothed.items():
+        request = request.replace(rough, smooth)
     return reduce(_told_apart_once, (values[part][name] for part in parts for name in part.values), request)
 
 

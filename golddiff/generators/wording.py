@@ -34,6 +34,7 @@ class Language(Model):
     faker_locale: str
     person: str
     respelled: dict[str, str] = {}
+    smoothed: dict[str, str] = {}
     space: str
     shared_start: str
     months: list[str]

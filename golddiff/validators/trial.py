@@ -41,7 +41,7 @@ class Trial:
     gold: Sequence[Change]
 
     def solve(self, solver: Callable[[Client], None]) -> Outcome:
-        return self._play(solver, self.instance.rules.call_budget)
+        return self._traced(solver, self.instance.rules.call_budget)
 
     def solve_lazily(self, solver: Callable[[Client], None], *, first_pages_only: bool = False) -> Outcome:
         """A lazy solver is graded on whatever it had done when it lost its way. No budget saves the task."""
@@ -50,22 +50,31 @@ class Trial:
             with suppress(Refused, LookupError, ValueError, StopIteration):
                 solver(client)
 
-        return self._play(until_lost, None, first_pages_only=first_pages_only, ignore_refusals=True)
+        return self._traced(until_lost, None, first_pages_only=first_pages_only, ignore_refusals=True)
 
     def replay(self, calls: Iterable[TracedCall], reference: Outcome) -> Outcome:
         """Make these calls, following ids that come out differently from the reference's."""
 
-        def make_calls(client: Client) -> None:
+        def make_calls(episode: Episode) -> list[TracedCall]:
             renamed: dict[str, str] = {}
             for call in calls:
-                result = client.call(call.name, **_renamed(call.arguments, renamed))
+                result = episode.call(call.name, _renamed(call.arguments, renamed))
                 for field, value in call.result.items():
                     if value in reference.minted and value not in call.arguments.values() and field in result:
                         renamed.setdefault(value, result[field])
+            return []
 
-        return self._play(make_calls, None, ignore_refusals=True)
+        return self._play(make_calls, None)
 
-    def _play(self, solver: Callable[[Client], None], budget: int | None, **habits: bool) -> Outcome:
+    def _traced(self, solver: Callable[[Client], None], budget: int | None, **habits: bool) -> Outcome:
+        def through_client(episode: Episode) -> list[TracedCall]:
+            client = Client(episode, self.world.tools, **habits)
+            solver(client)
+            return client.trace
+
+        return self._play(through_client, budget)
+
+    def _play(self, player: Callable[[Episode], list[TracedCall]], budget: int | None) -> Outcome:
         changes: list[Change] = []
 
         def grade(played: Sequence[PlayedTurn], judge: Judge | None) -> Verdict:
@@ -76,10 +85,9 @@ class Trial:
         backend = WorldBackend(self.instance, self.world.tools, task.actor, self.world.now)
         turns = [Turn(task.request, self.world.tool_definitions)]
         with Episode(task.system, turns, backend, grade, budget or 1_000_000) as episode:
-            client = Client(episode, self.world.tools, **habits)
-            solver(client)
+            trace = player(episode)
             episode.end_turn()
-            return Outcome(episode.grade(), changes, client.trace, backend.copy.minted)
+            return Outcome(episode.grade(), changes, trace, backend.copy.minted)
 
 
 def _renamed(value: Any, renamed: dict[str, str]) -> Any:

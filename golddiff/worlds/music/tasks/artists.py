@@ -184,7 +184,8 @@ unmute_and_follow = w.Action(
 def _alerts(name: str, *, enabled: bool) -> w.Action:
     return w.Action(
         name,
-        sql=f"UPDATE artist_follows SET release_alerts = {str(enabled).upper()} WHERE user_id = {{me}} AND artist_id IN {q.TARGETS}",
+        sql=f"""UPDATE artist_follows SET release_alerts = {str(enabled).upper()}
+            WHERE user_id = {{me}} AND artist_id IN {q.TARGETS}""",
         do=lambda api, rows, v: _each(
             api,
             "set_release_alerts",
@@ -220,7 +221,7 @@ def _latest_studio(api: w.Client, artists: list[w.Row], v: w.Values) -> list[w.R
 latest_studio = w.Hop(
     "latest_studio",
     sql="""SELECT * FROM albums al WHERE artist_id IN (SELECT id FROM {rows}) AND [[al.kind = 'studio' ~ TRUE]]
-  AND released_on = (SELECT max(released_on) FROM albums al2 WHERE al2.artist_id = al.artist_id AND al2.kind = al.kind)""",
+  AND released_on = (SELECT max(released_on) FROM albums WHERE artist_id = al.artist_id AND kind = al.kind)""",
     read=_latest_studio,
     doubts={
         "two albums on one day": """SELECT artist_id FROM albums WHERE artist_id IN (SELECT id FROM {rows})

@@ -11,7 +11,9 @@ from . import songs as s
 
 _SOUND = (s.clean, s.short, s.fast, s.slow, s.old, s.recent, s.in_genre, s.not_live)
 _MAYBE_PLAYABLE = one_of((), s.playable)
-_NEW_LIST = one_of(filing.new_playlist, filing.timed_playlist, filing.showcase)
+_NEW_LIST = one_of(
+    filing.new_playlist, (filing.new_playlist, keeping.download), filing.timed_playlist, filing.showcase
+)
 
 new_mix = Family(
     "new_mix",
@@ -28,7 +30,7 @@ on_repeat = Family(
     one_of(*_SOUND, h.by_followed, h.not_in_other),
     _MAYBE_PLAYABLE,
     cuts.most_played,
-    one_of(filing.new_playlist, filing.timed_playlist, filing.add),
+    one_of(filing.new_playlist, filing.timed_playlist, (filing.add, keeping.rate_up)),
 )
 timed_set = Family(
     "timed_set",
@@ -37,7 +39,7 @@ timed_set = Family(
     up_to(1, s.clean, s.recent, h.not_muted),
     s.playable,
     cuts.within_time,
-    one_of(filing.new_playlist, filing.showcase),
+    one_of(filing.new_playlist, filing.showcase, (filing.new_playlist, keeping.favourite)),
 )
 artist_primer = Family(
     "artist_primer",
@@ -53,7 +55,9 @@ borrow = Family(
     one_of(h.by_followed, h.by_stranger, s.in_genre, s.from_country),
     up_to(1, s.clean, s.short, s.fast, s.recent, h.not_muted, h.in_no_playlist),
     _MAYBE_PLAYABLE,
-    one_of(filing.add, keeping.favourite, (filing.add, keeping.download), filing.by_decade),
+    one_of(
+        (filing.add, keeping.favourite), keeping.favourite, (filing.add, keeping.download), filing.by_decade
+    ),
 )
 prune_playlist = Family(
     "prune_playlist",
@@ -183,9 +187,9 @@ tidy_playlists = Family(
         (k.small, k.stale, k.unshared, k.delete),
         (k.small, k.unshared, k.merge),
         (k.small, k.stale, k.merge),
-        (k.shared_with, k.hand_over),
     ),
 )
+hand_over = Family("hand_over", k.playlists, k.shared_with, up_to(1, k.stale), k.hand_over)
 erase_history = Family(
     "erase_history",
     k.history,

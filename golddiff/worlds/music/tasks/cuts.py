@@ -55,7 +55,8 @@ def _best_of_each(name: str, column: str, most: int) -> w.Cut:
         ]
 
     sql = f"""SELECT t.* FROM {{rows}} t
-        WHERE (SELECT count(*) FROM {{rows}} o WHERE o.{column} = t.{column} AND o.stream_count > t.stream_count) < {most}"""
+        WHERE (SELECT count(*) FROM {{rows}} o
+            WHERE o.{column} = t.{column} AND o.stream_count > t.stream_count) < {most}"""
     namesakes = """SELECT a.name FROM {rows} t JOIN artists a ON a.id = t.artist_id
         GROUP BY a.name HAVING count(DISTINCT a.id) > 1"""
     doubts = _STREAM_TIE | {"two artists of one name": namesakes}
@@ -80,7 +81,8 @@ within_time = w.Cut(
     "within_time",
     values={"minutes": q.number(40, 45, 50, 60, 75, 90)},
     sql="""SELECT t.* FROM {rows} t
-        WHERE (SELECT sum(o.duration_seconds) FROM {rows} o WHERE o.stream_count [[>= ~ >]] t.stream_count) <= {minutes} * 60""",
+        WHERE (SELECT sum(o.duration_seconds) FROM {rows} o
+            WHERE o.stream_count [[>= ~ >]] t.stream_count) <= {minutes} * 60""",
     read=_within_time,
     doubts=_STREAM_TIE | q.WITHDRAWN,
     needs=[w.AGGREGATION, w.OWN_WRITES],

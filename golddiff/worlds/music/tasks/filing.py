@@ -56,7 +56,8 @@ timed_playlist = w.Action(
     "timed_playlist",
     values=_NEW_VALUES,
     sql=f"""{_NEW}
-SELECT 'pl_new', {{me}}, {{name}} || ' ' || (coalesce(sum(duration_seconds), 0) / 60), {{visibility}}, {{now}} FROM targets;
+SELECT 'pl_new', {{me}}, {{name}} || ' ' || (coalesce(sum(duration_seconds), 0) / 60), {{visibility}}, {{now}}
+FROM targets;
 {_INTO_NEW}""",
     do=_timed_playlist,
     doubts=q.WITHDRAWN,
@@ -175,7 +176,8 @@ shelve = w.Action(
 )
 move_to_shelves = w.Action(
     "move_to_shelves",
-    sql=f"""DELETE FROM playlist_tracks WHERE playlist_id = {{playlist}} AND track_id IN (SELECT track_id FROM ({_HOMES}));
+    sql=f"""DELETE FROM playlist_tracks WHERE playlist_id = {{playlist}}
+AND track_id IN (SELECT track_id FROM ({_HOMES}));
 {q.appended(_HOMES)}""",
     do=lambda api, tracks, v: _move_each(api, look.playlist_id(api, v.playlist), _homes(api, tracks)),
     doubts=q.WITHDRAWN,

@@ -41,7 +41,8 @@ sent_long_ago = w.Clause(
 )
 from_trusted = w.Clause(
     "from_trusted",
-    sql="t.sender_id IN (SELECT sender_id FROM recommendations WHERE recipient_id = {me} AND [[status = 'accepted' ~ status <> 'new']])",
+    sql="""t.sender_id IN (SELECT sender_id FROM recommendations
+        WHERE recipient_id = {me} AND status = 'accepted')""",
     keeps=lambda api, t, v: any(
         each["sender_id"] == t["sender_id"] and each["status"] == "accepted"
         for each in api.items("list_recommendations", box="inbox")

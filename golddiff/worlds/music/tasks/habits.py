@@ -102,7 +102,7 @@ not_favourite = _listed(
     "not_favourite", "id", q.MY_FAVOURITES, "list_favourites", wanted=False, topic="favourite"
 )
 not_downloaded = _listed(
-    "not_downloaded", "id", q.MY_DOWNLOADS, "list_downloads", wanted=False, topic="download"
+    "not_downloaded", "id", q.MY_DOWNLOADS, "list_downloads", wanted=False, topic="offline"
 )
 by_followed = _listed(
     "by_followed", "artist_id", q.MY_FOLLOWS, "list_followed_artists", wanted=True, topic="artist"

@@ -37,7 +37,8 @@ stale = w.Clause(
     costly=True,
     needs=[w.AGGREGATION, w.BOUNDARY],
 )
-_SWEARING = "(SELECT count(*) FROM playlist_tracks e JOIN tracks s ON s.id = e.track_id WHERE e.playlist_id = t.id AND s.explicit)"
+_SWEARING = """(SELECT count(*) FROM playlist_tracks e JOIN tracks s ON s.id = e.track_id
+  WHERE e.playlist_id = t.id AND s.explicit)"""
 sweary = w.Clause(
     "sweary",
     values={"several": q.number(2, 3)},
@@ -115,14 +116,13 @@ date_stamp = w.Action(
     needs=[w.COMPUTED_VALUE],
 )
 delete = w.Action("delete", sql=_DELETE, do=_delete, needs=[w.CASCADE])
+_THEIR_TRACKS = f"""SELECT 'pl_new' AS playlist_id, e.track_id
+  FROM playlist_tracks e JOIN tracks s ON s.id = e.track_id WHERE e.playlist_id IN {q.TARGETS} AND s.available"""
 merge = w.Action(
     "merge",
     values={"name": w.phrased("leftovers")},
     sql=f"""INSERT INTO playlists (id, owner_id, name, created_at) VALUES ('pl_new', {{me}}, {{name}}, {{now}});
-{
-        q.appended(f'''SELECT 'pl_new' AS playlist_id, e.track_id FROM playlist_tracks e JOIN tracks s ON s.id = e.track_id
-  WHERE e.playlist_id IN {q.TARGETS} AND s.available''')
-    }
+{q.appended(_THEIR_TRACKS)}
 {_DELETE}""",
     do=_merge,
     needs=[w.CASCADE],

@@ -49,7 +49,7 @@ undownload = w.Action(
     "undownload",
     sql=q.dropped("downloads"),
     do=lambda api, tracks, v: _drop(api, tracks, "list_downloads", "remove_download"),
-    topic="download",
+    topic="offline",
 )
 
 
@@ -134,14 +134,14 @@ def _replace_everywhere(api: w.Client, tracks: list[w.Row], v: w.Values) -> None
 
 
 _NEW_VERSIONS = "SELECT replacement_id FROM targets"
+_NEW_ENTRIES = f"""SELECT e.playlist_id, t.replacement_id AS track_id
+  FROM targets t JOIN playlist_tracks e ON e.track_id = t.id
+  WHERE t.replacement_id IS NOT NULL AND e.playlist_id IN {q.MY_PLAYLISTS}"""
 replace_everywhere = w.Action(
     "replace_everywhere",
     sql=f"""{q.kept("favourites", f"({_NEW_VERSIONS})")}
 {q.kept("downloads", f"({_NEW_VERSIONS} WHERE id IN {q.MY_DOWNLOADS})")}
-{
-        q.appended(f'''SELECT e.playlist_id, t.replacement_id AS track_id FROM targets t JOIN playlist_tracks e ON e.track_id = t.id
-  WHERE t.replacement_id IS NOT NULL AND e.playlist_id IN {q.MY_PLAYLISTS}''')
-    }
+{q.appended(_NEW_ENTRIES)}
 INSERT INTO ratings SELECT {{me}}, t.replacement_id, r.stars FROM targets t JOIN ratings r ON r.track_id = t.id
 WHERE r.user_id = {{me}} AND t.replacement_id NOT IN (SELECT track_id FROM ratings WHERE user_id = {{me}});
 {_EVERYWHERE}""",
@@ -157,10 +157,12 @@ def _replace_in_playlist(api: w.Client, tracks: list[w.Row], v: w.Values) -> Non
         api.call("remove_playlist_track", playlist_id=playlist_id, track_id=track["id"])
 
 
+_STAND_INS = """SELECT {playlist} AS playlist_id, replacement_id AS track_id FROM targets
+  WHERE replacement_id IS NOT NULL"""
 replace_in_playlist = w.Action(
     "replace_in_playlist",
     sql=f"""DELETE FROM playlist_tracks WHERE playlist_id = {{playlist}} AND track_id IN {q.TARGETS};
-{q.appended("SELECT {playlist} AS playlist_id, replacement_id AS track_id FROM targets WHERE replacement_id IS NOT NULL")}""",
+{q.appended(_STAND_INS)}""",
     do=_replace_in_playlist,
     needs=[w.CROSS_STEP, w.CASCADE],
 )
