@@ -7,6 +7,7 @@ from golddiff.errors import InputError
 from golddiff.schemas.base import Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
+from golddiff.schemas.single_turn import BaitRow, SingleTurnCase, SingleTurnDifficulty
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Subset:
 
 _ALL = [
     Subset("ebench", "ebench", EbenchCase, {"difficulty": EbenchDifficulty}),
+    Subset("single_turn", "twtool", SingleTurnCase, {"difficulty": SingleTurnDifficulty}),
+    Subset(
+        "single_turn_hard", "twtool", SingleTurnCase, {"difficulty": SingleTurnDifficulty, "bait": BaitRow}
+    ),
 ]
 
 SUBSETS = {subset.name: subset for subset in _ALL}

@@ -10,6 +10,8 @@ SUNDAY = 6
 
 _NEAR_DAYS = {-2: "前天", -1: "昨天", 0: "今天", 1: "明天", 2: "後天", 3: "大後天"}
 _WEEKS = {-1: "上", 0: "這", 1: "下", 2: "下下"}
+_MONTHS = {-2: "上上個月", -1: "上個月", 0: "這個月", 1: "下個月"}
+_YEARS = {-2: "前年", -1: "去年", 0: "今年", 1: "明年"}
 _PARTS_OF_DAY = ((1, "凌晨"), (6, "早上"), (10, "上午"), (12, "中午"), (13, "下午"), (18, "晚上"))
 
 
@@ -46,3 +48,64 @@ def clock(moment: time) -> str:
     if moment.minute in (0, 30):
         return f"{hour}半" if moment.minute else hour
     return f"{hour}{'零' if moment.minute < 10 else ''}{numeral(moment.minute)}分"
+
+
+def minguo_days(day: date) -> list[str]:
+    """The ways to write a Minguo date, the commonest repeated. Empty where the year has two digits."""
+    year = day.year - MINGUO_OFFSET
+    if year < 100:
+        return []
+    return [
+        *[minguo_day(day)] * 3,
+        f"{minguo_month(day)}{day.day}號",
+        f"{year}年{day.month}月{day.day}日",
+        f"{year}/{day:%m/%d}",
+        f"民國{numeral(year)}年{numeral(day.month)}月{numeral(day.day)}日",
+    ]
+
+
+def relative_days(today: date, day: date, week: str = "週") -> list[str]:
+    """The names that people would use for a day, seen from today."""
+    if near := near_day(today, day):
+        return [near]
+    gap = (day - today).days
+    names = [named] * 4 if (named := week_day(today, day, week)) else []
+    if gap in (-10, -5, -4, 4, 5, 10):
+        names.append(f"{quantity(abs(gap))}天{'後' if gap > 0 else '前'}")
+    if not names and abs(months := _months_between(today, day)) <= 1:
+        names = [f"{_MONTHS[months]}{day.day}號", f"{_MONTHS[months]}{numeral(day.day)}號"]
+    return names
+
+
+def yearless_days(today: date, day: date) -> list[str]:
+    """9月5號 and its like, for a day still to come this year. One that has passed could be next year's."""
+    if day <= today or day.year != today.year:
+        return []
+    return [
+        f"{day.month}月{day.day}號",
+        f"{day.month}/{day.day}",
+        f"{numeral(day.month)}月{numeral(day.day)}日",
+    ]
+
+
+def relative_months(today: date, day: date) -> list[str]:
+    if near := _MONTHS.get(_months_between(today, day)):
+        return [near]
+    year = relative_year(today, day.year)
+    return [f"{year}{numeral(day.month)}月", f"{year}{day.month}月"] if year else []
+
+
+def relative_year(today: date, year: int) -> str | None:
+    return _YEARS.get(year - today.year)
+
+
+def clocks(moment: time) -> list[str]:
+    """下午兩點半, 下午2點半 and 下午2:30."""
+    spoken = clock(moment)
+    hour = f"{spoken[:2]}{(moment.hour - 1) % 12 + 1}"
+    minutes = {0: "", 30: "半"}.get(moment.minute, f"{moment.minute}分")
+    return [spoken, spoken, f"{hour}點{minutes}", *([f"{hour}:{moment:%M}"] if moment.hour > 12 else [])]
+
+
+def _months_between(today: date, day: date) -> int:
+    return (day.year - today.year) * 12 + day.month - today.month

@@ -24,6 +24,11 @@ def clipped(number: int) -> str | None:
     return quantity(int(digits[0]) * 10 ** (len(str(number)) - 1)) + DIGITS[int(digits[1])]
 
 
+def financial(number: int) -> str:
+    """As on a cheque: 壹萬貳仟."""
+    return _spelled(number).translate(str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟"))
+
+
 def _leading_group(number: int) -> int:
     while number >= 10**4:
         number //= 10**4

@@ -1,0 +1,21 @@
+"""A single-turn case as text."""
+
+from golddiff.cli.display import as_json, tool_listing
+from golddiff.schemas.single_turn import SingleTurnCase
+
+
+def preview(case: SingleTurnCase) -> str:
+    heading = f"{case.id}  {', '.join([case.area, case.category, *case.mechanisms])}; today is {case.today}"
+    calls = [f"=> {call.name} {as_json(call.arguments)}" for call in case.reference[0].calls]
+    offered = ", ".join(function["name"] for function in case.functions)
+    return "\n".join([heading, case.question[-1]["content"], *(calls or [f"=> no call to {offered}"])])
+
+
+def gold_sections(case: SingleTurnCase) -> dict[str, str]:
+    traps = [f"{trap.kind}: {trap.text} -> {trap.parameter} = {as_json(trap.value)}" for trap in case.traps]
+    return {
+        "system": case.question[0]["content"],
+        "tools": tool_listing([{"function": function} for function in case.functions]),
+        "accepted calls": "\n".join(map(as_json, case.answer.ground_truth)) or "none",
+        "traps": "\n".join(traps) or "none",
+    } | ({"twin": case.twin_id} if case.twin_id else {})

@@ -1,0 +1,22 @@
+"""One assistant message, graded on its calls."""
+
+from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.engine.backends import RecordingBackend
+from golddiff.engine.episode import Episode, Turn
+from golddiff.schemas.single_turn import SingleTurnCase
+from golddiff.validators.calls import CallGrader
+
+# Far more than any case needs. It only ends a solver that would never stop.
+CALL_BUDGET = 50
+
+
+def open_episode(case: SingleTurnCase, worlds: StoredWorlds) -> Episode:
+    system, user = case.question
+    tools = [{"type": "function", "function": function} for function in case.functions]
+    return Episode(
+        system["content"],
+        [Turn(user["content"], tools)],
+        RecordingBackend(),
+        CallGrader(case.functions, case.answer.ground_truth),
+        CALL_BUDGET,
+    )

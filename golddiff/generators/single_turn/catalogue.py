@@ -1,0 +1,165 @@
+"""The tools, their sentence frames and the word lists, as the files under `text/` declare them."""
+
+import re
+from datetime import date
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+from golddiff.engine.seeds import digest
+from golddiff.engine.world import read_toml
+from golddiff.generators.wording import Options
+from golddiff.schemas.base import Json, Model
+from golddiff.schemas.single_turn import Value
+
+TEXT = Path(__file__).parent / "text"
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+HELD_OUT_ONE_IN = 5
+
+Register = Literal["casual", "story", "polite", "formal", "terse"]
+
+
+class Kind(Model):
+    type: str
+    # Ends the description of each parameter of this kind.
+    note: str = ""
+    # The words around a value that is stated as the tool takes it.
+    plain: str = "{}"
+    trap: str | None = None
+
+
+class Names(Model):
+    """A parameter's choices, each with its everyday names. With no `trap` they are free text, not an enum."""
+
+    trap: str | None = None
+    values: dict[str, list[str]]
+
+
+class Voice(Model):
+    greeting: Options
+    closing: Options
+    joiner: Options
+    last_of_list: Options
+    separately: Options
+
+
+class Language(Model):
+    system_version: int
+    system: str
+    done: str
+    declined: str
+    holidays: list[date]
+    kinds: dict[str, Kind]
+    voices: dict[Register, Voice]
+    bait: dict[Literal["before", "after", "inside"], list[str]]
+    withdrawals: dict[Literal["named", "first", "last"], list[str]]
+
+
+class Parameter(Model):
+    about: str
+    kind: str = "choice"
+    # The list in names.toml that a choice comes from, and the part of it that suits this tool.
+    among: str = ""
+    only: list[str] = []
+    # Days, months or years from today or from the parameter named in `after`; hours; or the number itself.
+    range: tuple[float, float] = (0, 0)
+    step: int | float = 0
+    after: str = ""
+    # 5 or 6 for a service that closes at weekends and on holidays.
+    open_days: int = 7
+    unit: str = ""
+    # For a code, # is a digit and ? a letter. For a flag, the words for yes and for no.
+    pattern: str = ""
+    words: tuple[str, str] = ("", "")
+    default: Value | None = None
+
+    @property
+    def label(self) -> str:
+        return self.about.partition("，")[0]
+
+    @property
+    def trap(self) -> str | None:
+        """The kind of trap that it can carry, if any."""
+        if not self.among:
+            return language().kinds[self.kind].trap
+        return names(self.among).trap if any(self.choices.values()) else None
+
+    @cached_property
+    def choices(self) -> dict[str, list[str]]:
+        values = names(self.among).values
+        return {value: values[value] for value in self.only or values}
+
+    @cached_property
+    def definition(self) -> Json:
+        kind = language().kinds[self.kind]
+        definition: Json = {"type": kind.type, "description": self.about + kind.note}
+        if self.among and names(self.among).trap:
+            definition["enum"] = list(self.choices)
+        return definition if self.default is None else definition | {"default": self.default}
+
+
+class Tool(Model):
+    name: str
+    area: str
+    about: str
+    verb: str
+    takes: dict[str, Parameter]
+    say: dict[Register, str]
+    # The parameters that a frame can list several values of.
+    each: list[str] = []
+    # A second sentence that asks for the same with other values.
+    again: str
+    # Remarks that hold a value which must not be used. Each reads well before the request and after it.
+    bait: list[str]
+    # Tools that a sensible assistant might call if this one were missing.
+    stand_ins: list[str] = []
+
+    @cached_property
+    def frames(self) -> dict[Register, str]:
+        """Those that a dev set may use."""
+        return {register: frame for register, frame in self.say.items() if not held_out(frame)}
+
+    @cached_property
+    def function(self) -> Json:
+        parameters = {
+            "type": "object",
+            "properties": {name: parameter.definition for name, parameter in self.takes.items()},
+            "required": [name for name, parameter in self.takes.items() if parameter.default is None],
+        }
+        return {"name": self.name, "description": self.about, "parameters": parameters}
+
+
+class Area(Model):
+    # The areas whose tools are most easily taken for this one's, the closest first.
+    neighbours: list[str]
+    tools: list[Tool]
+
+
+def held_out(frame: str) -> bool:
+    """Decided by the frame alone, so that editing one frame never moves another."""
+    return int(digest("frame", frame), 16) % HELD_OUT_ONE_IN == 0
+
+
+@cache
+def language() -> Language:
+    return Language.model_validate(read_toml(TEXT / "language.toml"))
+
+
+@cache
+def names(among: str) -> Names:
+    return Names.model_validate(read_toml(TEXT / "names.toml")[among])
+
+
+@cache
+def areas() -> dict[str, Area]:
+    found = {}
+    for path in sorted((TEXT / "areas").glob("*.toml")):
+        tables = dict(read_toml(path))
+        neighbours = tables.pop("neighbours")
+        declared = [Tool(name=name, area=path.stem, **table) for name, table in tables.items()]
+        found[path.stem] = Area(neighbours=neighbours, tools=declared)
+    return found
+
+
+def tools() -> list[Tool]:
+    return [tool for area in areas().values() for tool in area.tools]

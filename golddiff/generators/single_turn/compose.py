@@ -1,0 +1,165 @@
+"""Compose the drafts of each category, and of each mix of the hard subset's mechanisms."""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from golddiff.engine.candidate import Rejected
+from golddiff.generators.single_turn.catalogue import Register, Tool, areas, language, tools
+from golddiff.generators.single_turn.pools import pool_around, pool_without
+from golddiff.generators.single_turn.request import Request
+from golddiff.generators.single_turn.speaker import Speaker
+from golddiff.generators.taiwan.dates import WEEKDAYS
+from golddiff.generators.wording import choose
+from golddiff.schemas.single_turn import (
+    BAIT,
+    COMPOUND,
+    EXCLUSION,
+    OMITTED,
+    WIDE_POOL,
+    Answer,
+    Asked,
+    Draft,
+    Expected,
+)
+
+FIRST_DAY = date(2026, 1, 1)
+COMPOUND_KINDS = 3
+WIDE_POOL_SIZE = 14
+# Afterthoughts and asides do not belong in a formal letter or a string of keywords.
+CHATTY: tuple[Register, ...] = ("casual", "story", "polite")
+
+
+def suitable_tools(recipe: Collection[str]) -> list[Tool]:
+    """The tools that can lead a case of this category, or with these mechanisms."""
+    kinds = COMPOUND_KINDS if COMPOUND in recipe else 1
+    return [
+        tool
+        for tool in tools()
+        if len({parameter.trap for parameter in tool.takes.values()} - {None}) >= kinds
+        and (EXCLUSION not in recipe or tool.each)
+        and (BAIT not in recipe or EXCLUSION not in recipe or len(tool.takes) > 1)
+    ]
+
+
+def twins(tool: Tool, rng: random.Random) -> list[Draft]:
+    """A request with one trap, and the same words with that value as the tool takes it."""
+    speaker = _speaker(tool, rng)
+    request = Request(tool, tool.frames[speaker.register], speaker, traps=1)
+    manners = _manners(speaker)
+    drafts = []
+    for traps_too in (False, True):
+        request.spell_out(traps_too=traps_too)
+        drafts.append(_draft("simple", speaker, [request], [tool], manners))
+    if not drafts[0].traps:
+        raise Rejected("too few traps", "the first twin has none")
+    return drafts
+
+
+def ordinary(category: str, tool: Tool, rng: random.Random) -> Draft:
+    again = category == "parallel" and (not tool.each or rng.random() < 0.4)
+    speaker = _speaker(tool, rng, chatty=again)
+    requests = [Request(tool, tool.frames[speaker.register], speaker, traps=2)]
+    pool = [tool]
+    if again:
+        requests[0].ask_again()
+    elif category == "parallel":
+        requests[0].list_values(rng.choice([2, 2, 3, 3, 4]))
+    elif category == "irrelevance":
+        pool = pool_without(tool, rng)
+    elif category != "simple":
+        if category == "parallel_multiple":
+            requests += _further_requests(tool, speaker, rng.choice([1, 1, 1, 2]))
+        pool = pool_around([request.tool for request in requests], rng.randint(4, 6), rng)
+    draft = _draft(category, speaker, requests, pool, _manners(speaker))
+    if category == "irrelevance":
+        return replace(draft, calls=[], unserved=draft.calls, answer=Answer(category=category, ground_truth=[]))
+    return draft
+
+
+def hard(mechanisms: Collection[str], tool: Tool, rng: random.Random) -> Draft:
+    speaker = _speaker(tool, rng, chatty=BAIT in mechanisms or EXCLUSION in mechanisms)
+    traps = len(tool.takes) if COMPOUND in mechanisms else COMPOUND_KINDS - 1
+    request = Request(tool, tool.frames[speaker.register], speaker, traps)
+    requests = [request]
+    if EXCLUSION in mechanisms:
+        request.list_values(rng.choice([2, 3, 3, 3, 4]))
+        request.withdraw()
+    if BAIT in mechanisms:
+        request.add_bait()
+    if list(mechanisms) == [WIDE_POOL]:
+        requests += _further_requests(tool, speaker, 1)
+    size = WIDE_POOL_SIZE if WIDE_POOL in mechanisms else rng.randint(4, 6)
+    pool = pool_around([request.tool for request in requests], size, rng)
+    category = "parallel_multiple" if len(request.calls) > 1 or len(requests) > 1 else "multiple"
+    draft = _draft(category, speaker, requests, pool, _manners(speaker))
+    kinds = len({trap.kind for trap in draft.traps})
+    if (kinds >= COMPOUND_KINDS) != (COMPOUND in mechanisms):
+        raise Rejected("too few traps" if kinds < COMPOUND_KINDS else "too many traps", f"{kinds} kinds")
+    return draft
+
+
+def _speaker(tool: Tool, rng: random.Random, *, chatty: bool = False) -> Speaker:
+    registers = [register for register in tool.frames if register in CHATTY or not chatty]
+    register = rng.choices(registers, [2 if register in CHATTY else 1 for register in registers])[0]
+    return Speaker(rng, FIRST_DAY + timedelta(rng.randrange(365)), register)
+
+
+def _further_requests(first: Tool, speaker: Speaker, count: int) -> list[Request]:
+    """Other errands of the same area or the next, in the same tone. A message tells one story at most."""
+    rng, area = speaker.rng, areas()[first.area]
+    register: Register = "casual" if speaker.register == "story" else speaker.register
+    chosen = [first]
+    near = [*area.tools * 3, *areas()[area.neighbours[0]].tools]
+    for tool in rng.sample(near, len(near)):
+        # Two like errands with unrelated values, such as a search and a booking, read as a contradiction.
+        alike = any(tool.name in (other.name, *other.stand_ins) or other.name in tool.stand_ins for other in chosen)
+        if register in tool.frames and not alike and len(chosen) <= count:
+            chosen.append(tool)
+    if len(chosen) == 1:
+        raise Rejected("no value left", f"no errand goes with {first.name} in the {register} register")
+    requests = [Request(tool, tool.frames[register], speaker, traps=2) for tool in chosen[1:]]
+    if len(requests) == 1 and requests[0].tool.each and rng.random() < 0.3:
+        requests[0].list_values(2)
+    return requests
+
+
+def _manners(speaker: Speaker) -> tuple[str, str]:
+    return choose(speaker.voice.greeting, speaker.rng), choose(speaker.voice.closing, speaker.rng)
+
+
+def _draft(
+    category: str, speaker: Speaker, requests: Sequence[Request], pool: Sequence[Tool], manners: tuple[str, str]
+) -> Draft:
+    greeting, closing = manners
+    joiners = ["", *speaker.rng.sample(speaker.voice.joiner, len(requests) - 1)]
+    body = "".join(joiner + request.text for joiner, request in zip(joiners, requests, strict=True))
+    today = speaker.today
+    expected = [_expected(request.tool, call) for request in requests for call in request.calls]
+    return Draft(
+        system=language().system.format(today=today, weekday=WEEKDAYS[today.weekday()]),
+        message=greeting + body + closing,
+        today=today.isoformat(),
+        area=requests[0].tool.area,
+        frame="".join(frame for request in requests for frame in request.frames),
+        functions=[tool.function for tool in pool],
+        answer=Answer(category=category, ground_truth=expected),
+        calls=[call for request in requests for call in request.calls],
+        bait=[bait for request in requests for bait in request.bait],
+        withdrawn=[call for request in requests for call in request.withdrawn],
+    )
+
+
+def _expected(tool: Tool, call: Asked) -> Expected:
+    accepted: dict[str, list[Any]] = {}
+    for name, parameter in tool.takes.items():
+        value = call.arguments.get(name, parameter.default)
+        accepted[name] = [value]
+        # Our grader reads 臺 as 台, but the peers' graders must be told.
+        if isinstance(value, str) and "台" in value:
+            accepted[name].append(value.replace("台", "臺"))
+        if value == parameter.default:
+            accepted[name].append(OMITTED)
+    return {tool.name: accepted}

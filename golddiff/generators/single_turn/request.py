@@ -1,0 +1,157 @@
+"""What a user asks of one tool: a sentence, and the lists, second thoughts and bait that are added to it."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from golddiff.engine.candidate import Rejected
+from golddiff.generators.single_turn.catalogue import PLACEHOLDER, Tool, held_out, language
+from golddiff.generators.single_turn.speaker import Speaker
+from golddiff.generators.wording import choose
+from golddiff.schemas.single_turn import Asked, Mention
+
+# A date with its Western year in full is the least natural thing to say, so dates take a trap first.
+_DATED = ("date", "month")
+DATE_ODDS = 4
+OWN_BAIT_ODDS = 0.65
+
+
+class Request:
+    def __init__(self, tool: Tool, frame: str, speaker: Speaker, traps: int) -> None:
+        """At most `traps` of the parameters are said with a trap."""
+        self.tool = tool
+        self.frames = [frame]
+        self.bait: list[Mention] = []
+        self.withdrawn: list[Asked] = []
+        self._speaker = speaker
+        self._rng = speaker.rng
+        self._sentence = choose([frame], self._rng)
+        self._before = self._after = self._listed = ""
+        stated = [name for name in tool.takes if f"{{{name}}}" in self._sentence]
+        self._trapped = self._pick_traps(stated, traps)
+        self._drawn: list[Mention] = []
+        self._stated: dict[str, Mention] = {}
+        for name in stated:
+            self._stated[name] = self._draw(name, self._stated)
+        self._slots = {name: mention.text for name, mention in self._stated.items()}
+        self.calls = [self._call({})]
+
+    @property
+    def text(self) -> str:
+        return self._before + _fill(self._sentence, self._slots) + self._after
+
+    def spell_out(self, *, traps_too: bool) -> None:
+        """Restate a lone call's values just as the tool takes them."""
+        for name, mention in self._stated.items():
+            if traps_too or not mention.trap:
+                self._stated[name] = self._speaker.literal(self.tool.takes[name], mention)
+                self._slots[name] = self._stated[name].text
+        self.calls = [self._call({})]
+
+    def list_values(self, count: int) -> None:
+        """Ask for a call for each of several values of one parameter."""
+        self._listed = name = self._rng.choice(self.tool.each)
+        parameter, voice = self.tool.takes[name], self._speaker.voice
+        items = [self._stated[name], *(self._draw(name, self._stated) for _ in range(count - 1))]
+        if parameter.kind not in ("choice", "code"):
+            items.sort(key=lambda item: item.value)
+        *others, last = (item.text for item in items)
+        self._slots[name] = "、".join(others) + choose(voice.last_of_list, self._rng) + last
+        self.calls = [self._call({name: item}) for item in items]
+        # A list of numbers could be meant as a sum.
+        if parameter.definition["type"] != "string" or self._rng.random() < 0.25:
+            self._after += choose(voice.separately, self._rng).format(verb=self.tool.verb)
+
+    def ask_again(self) -> None:
+        sentence = self._settle(self.tool.again)
+        changed: dict[str, Mention] = {}
+        for name in self.tool.takes:
+            if f"{{{name}}}" in sentence:
+                changed[name] = self._draw(name, self._stated | changed)
+        self._after += _fill(sentence, {name: mention.text for name, mention in changed.items()})
+        self.calls.append(self._call(changed))
+
+    def withdraw(self) -> None:
+        """Take back one of the listed values."""
+        index = self._rng.randrange(len(self.calls))
+        withdrawals = language().withdrawals
+        frames = list(withdrawals["named"])
+        if len(self.calls) > 2 and index in (0, len(self.calls) - 1):
+            frames += withdrawals["last" if index else "first"]
+        self.withdrawn.append(self.calls.pop(index))
+        item, kept = (
+            next(mention.text for mention in call.mentions if mention.parameter == self._listed)
+            for call in (self.withdrawn[-1], self._rng.choice(self.calls))
+        )
+        slots = {"item": item, "kept": kept, "verb": self.tool.verb, "label": self.tool.takes[self._listed].label}
+        self._after += _fill(self._settle(self._pick(frames)), slots)
+
+    def add_bait(self) -> None:
+        takes = self.tool.takes
+        free = [name for name in self._stated if name != self._listed and takes[name].kind != "flag"]
+        remarks = [(name, remark) for remark in self.tool.bait for name in free if f"{{{name}}}" in remark]
+        if remarks and self._rng.random() < OWN_BAIT_ODDS:
+            name, frame = self._rng.choice(remarks)
+            place = self._rng.choice(["before", "after"])
+        elif free:
+            name = self._rng.choice(free)
+            place, frames = self._rng.choice([*language().bait.items()])
+            frame = self._pick(frames)
+        else:
+            raise Rejected("no value left", f"{self.tool.name} has no parameter left for bait")
+        bait = self._draw(name, self._stated)
+        self.bait.append(bait)
+        slots = {name: bait.text, "bait": bait.text, "value": self._slots[name], "label": takes[name].label}
+        remark = _fill(self._settle(frame), slots)
+        if place == "inside":
+            self._slots[name] = remark
+        elif place == "before":
+            self._before = remark
+        else:
+            self._after += remark
+
+    def _pick_traps(self, stated: list[str], count: int) -> list[str]:
+        takes = self.tool.takes
+        ranks = {
+            name: self._rng.random() / (DATE_ODDS if takes[name].kind in _DATED else 1)
+            for name in stated
+            if takes[name].trap
+        }
+        return sorted(ranks, key=ranks.__getitem__)[:count]
+
+    def _draw(self, name: str, stated: Mapping[str, Mention]) -> Mention:
+        takes = self.tool.takes
+        parameter = takes[name]
+        # Values of one sort all differ, so no train ends where it starts and no bait is a right answer.
+        taken = [
+            mention.value
+            for mention in self._drawn
+            if (takes[mention.parameter].kind, takes[mention.parameter].among) == (parameter.kind, parameter.among)
+            and (parameter.kind != "flag")
+        ]
+        start = date.fromisoformat(str(stated[parameter.after].value)) if parameter.after else None
+        # Few choices have an everyday name, so one that is drawn later may go by its own.
+        trap = name in self._trapped and not (parameter.among and taken and self._rng.random() < 0.6)
+        self._drawn.append(self._speaker.mention(name, parameter, trap=trap, taken=taken, start=start))
+        return self._drawn[-1]
+
+    def _call(self, changed: Mapping[str, Mention]) -> Asked:
+        return Asked(self.tool.name, list({**self._stated, **changed}.values()))
+
+    def _pick(self, frames: list[str]) -> str:
+        return self._rng.choice([frame for frame in frames if not held_out(frame)])
+
+    def _settle(self, frame: str) -> str:
+        self.frames.append(frame)
+        return choose([frame], self._rng)
+
+
+def _fill(sentence: str, slots: Mapping[str, str]) -> str:
+    text = ""
+    for index, piece in enumerate(PLACEHOLDER.split(sentence)):
+        words = slots[piece] if index % 2 else piece
+        # A space keeps 2026-09-05 and 14:30 apart.
+        if re.fullmatch("[0-9A-Za-z一二三四五六七八九十][0-9A-Za-z]", text[-1:] + words[:1]):
+            text += " "
+        text += words
+    return text

@@ -1,0 +1,113 @@
+"""The rows of `single_turn` and `single_turn_hard`, and the draft that a case is proven from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from golddiff.schemas.base import Json, JsonText, Model
+from golddiff.schemas.cases import Case
+
+BAIT = "bait"
+COMPOUND = "compound"
+EXCLUSION = "exclusion"
+WIDE_POOL = "wide_pool"
+
+# Among a parameter's accepted values, this says that the parameter may be left out.
+OMITTED = ""
+
+Value = bool | int | float | str
+# One call as BFCL writes it: {tool: {parameter: [accepted values]}}.
+Expected = dict[str, dict[str, list[Any]]]
+
+
+class Trap(Model):
+    kind: str
+    text: str
+    parameter: str
+    value: Value
+
+
+class Bait(Model):
+    parameter: str
+    value: Value
+
+
+class Answer(Model):
+    category: str
+    ground_truth: list[Expected]
+
+
+class SingleTurnCase(Case):
+    question: JsonText[list[Json]]
+    functions: JsonText[list[Json]]
+    answer: JsonText[Answer]
+    category: str
+    twin_id: str | None
+    today: str
+    traps: JsonText[list[Trap]]
+    mechanisms: JsonText[list[str]]
+    area: str
+
+
+class SingleTurnDifficulty(Model):
+    id: str
+    difficulty: str
+    tools_offered: int
+    calls: int
+    arguments: int
+    traps: int
+    trap_kinds: JsonText[list[str]]
+    mechanisms: JsonText[list[str]]
+
+
+class BaitRow(Model):
+    id: str
+    bait: JsonText[list[Bait]]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A value, and the words that stand for it. `trap` is None where they need no converting."""
+
+    parameter: str
+    value: Value
+    text: str
+    trap: str | None = None
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A call that a message asks for, with the arguments that it states."""
+
+    tool: str
+    mentions: Sequence[Mention]
+
+    @property
+    def arguments(self) -> Json:
+        return {mention.parameter: mention.value for mention in self.mentions}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A case before its proof. `unserved` is what an irrelevance case asks for, and no tool offers."""
+
+    system: str
+    message: str
+    today: str
+    area: str
+    frame: str
+    functions: Sequence[Json]
+    answer: Answer
+    calls: Sequence[Asked]
+    bait: Sequence[Mention] = ()
+    withdrawn: Sequence[Asked] = ()
+    unserved: Sequence[Asked] = ()
+
+    @property
+    def traps(self) -> list[Trap]:
+        mentions = dict.fromkeys(mention for call in self.calls for mention in call.mentions)
+        return [
+            Trap(kind=mention.trap, text=mention.text, parameter=mention.parameter, value=mention.value)
+            for mention in mentions
+            if mention.trap
+        ]
