@@ -6,11 +6,18 @@ from typing import Annotated
 import typer
 
 import golddiff
-from golddiff.cli import building, reading
+from golddiff.cli import building, exporting, reading
 from golddiff.errors import BuildError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (building.build, building.sample, building.serve, reading.show, reading.play):
+for command in (
+    building.build,
+    building.sample,
+    building.serve,
+    reading.show,
+    reading.play,
+    exporting.export,
+):
     app.command()(command)
 
 

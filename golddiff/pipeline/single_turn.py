@@ -58,7 +58,9 @@ class SingleTurn(Suite):
         # An odd `simple` case goes without a twin.
         pairs, counts["simple"] = divmod(counts["simple"], 2)
         groups = [Group(ORDINARY, (TWINS,), 2 * pairs, caps, 2, SLOTS_PER_SHARD)]
-        groups += [Group(ORDINARY, (name,), count, caps, 1, SLOTS_PER_SHARD) for name, count in counts.items()]
+        groups += [
+            Group(ORDINARY, (name,), count, caps, 1, SLOTS_PER_SHARD) for name, count in counts.items()
+        ]
         groups += [
             Group(HARD, mix, count, hard_caps, 1, SLOTS_PER_SHARD)
             for mix, count in apportion(settings.size or hard, MIXES).items()
@@ -84,7 +86,9 @@ class SingleTurn(Suite):
             prefix = "hard" if group.subset == HARD else drafts[0].answer.category
             ids = [f"{prefix}-{digest(*identity, number)[:12]}" for number in range(len(drafts))]
             for case_id, other_id, draft, proof in zip(ids, ids[::-1], drafts, proofs, strict=True):
-                slot.cases.append(_proven(group, case_id, None if other_id == case_id else other_id, draft, proof))
+                slot.cases.append(
+                    _proven(group, case_id, None if other_id == case_id else other_id, draft, proof)
+                )
             break
         return slot
 

@@ -70,7 +70,9 @@ class CallGrader:
                 faults.append(f"{parameter} must be of type {kind}, and is {_shown(value)}.")
             elif _canonical(value) not in map(_canonical, values):
                 faults.append(f"{parameter} is {_shown(value)}, not {_shown(values[0])}.")
-        return faults + [f"there is no parameter {_shown(name)}." for name in arguments if name not in accepted]
+        return faults + [
+            f"there is no parameter {_shown(name)}." for name in arguments if name not in accepted
+        ]
 
 
 def _canonical(value: Any) -> Any:

@@ -15,6 +15,8 @@ from golddiff.schemas.single_turn import Value
 TEXT = Path(__file__).parent / "text"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 HELD_OUT_ONE_IN = 5
+# Nobody says a sum this large digit by digit.
+LONG_AMOUNT = 500_000
 
 Register = Literal["casual", "story", "polite", "formal", "terse"]
 
@@ -26,12 +28,15 @@ class Kind(Model):
     # The words around a value that is stated as the tool takes it.
     plain: str = "{}"
     trap: str | None = None
+    # Whether the plain form is one that people avoid, as with 2700公克 of cabbage.
+    stiff: bool = False
 
 
 class Names(Model):
     """A parameter's choices, each with its everyday names. With no `trap` they are free text, not an enum."""
 
     trap: str | None = None
+    stiff: bool = False
     values: dict[str, list[str]]
 
 
@@ -51,6 +56,7 @@ class Language(Model):
     holidays: list[date]
     kinds: dict[str, Kind]
     voices: dict[Register, Voice]
+    lead_ins: list[str]
     bait: dict[Literal["before", "after", "inside"], list[str]]
     withdrawals: dict[Literal["named", "first", "last"], list[str]]
 
@@ -61,10 +67,9 @@ class Parameter(Model):
     # The list in names.toml that a choice comes from, and the part of it that suits this tool.
     among: str = ""
     only: list[str] = []
-    # Days, months or years from today or from the parameter named in `after`; hours; or the number itself.
+    # Days, months or years from today; hours; or the number itself.
     range: tuple[float, float] = (0, 0)
     step: int | float = 0
-    after: str = ""
     # 5 or 6 for a service that closes at weekends and on holidays.
     open_days: int = 7
     unit: str = ""
@@ -83,6 +88,12 @@ class Parameter(Model):
         if not self.among:
             return language().kinds[self.kind].trap
         return names(self.among).trap if any(self.choices.values()) else None
+
+    @property
+    def stiff(self) -> bool:
+        if self.kind == "money":
+            return self.range[1] >= LONG_AMOUNT
+        return (names(self.among) if self.among else language().kinds[self.kind]).stiff
 
     @cached_property
     def choices(self) -> dict[str, list[str]]:
@@ -107,6 +118,8 @@ class Tool(Model):
     say: dict[Register, str]
     # The parameters that a frame can list several values of.
     each: list[str] = []
+    # Follows such a list, where a quantity could otherwise be shared among its items.
+    apiece: str = ""
     # A second sentence that asks for the same with other values.
     again: str
     # Remarks that hold a value which must not be used. Each reads well before the request and after it.

@@ -28,25 +28,23 @@ from golddiff.schemas.single_turn import (
 FIRST_DAY = date(2026, 1, 1)
 COMPOUND_KINDS = 3
 WIDE_POOL_SIZE = 14
+# Said once, it is polite; said twice, it is a template.
+_TROUBLE = "麻煩"
 # Afterthoughts and asides do not belong in a formal letter or a string of keywords.
-CHATTY: tuple[Register, ...] = ("casual", "story", "polite")
+CHATTY: frozenset[Register] = frozenset({"casual", "story", "polite"})
+# A story is about one trip or one bill, so it cannot hold a list.
+LISTING: frozenset[Register] = frozenset({"casual", "polite", "formal", "terse"})
+EVERY_REGISTER = CHATTY | LISTING
 
 
 def suitable_tools(recipe: Collection[str]) -> list[Tool]:
     """The tools that can lead a case of this category, or with these mechanisms."""
-    kinds = COMPOUND_KINDS if COMPOUND in recipe else 1
-    return [
-        tool
-        for tool in tools()
-        if len({parameter.trap for parameter in tool.takes.values()} - {None}) >= kinds
-        and (EXCLUSION not in recipe or tool.each)
-        and (BAIT not in recipe or EXCLUSION not in recipe or len(tool.takes) > 1)
-    ]
+    return [tool for tool in tools() if _suits(tool, recipe)]
 
 
 def twins(tool: Tool, rng: random.Random) -> list[Draft]:
     """A request with one trap, and the same words with that value as the tool takes it."""
-    speaker = _speaker(tool, rng)
+    speaker = _speaker(tool, rng, EVERY_REGISTER)
     request = Request(tool, tool.frames[speaker.register], speaker, traps=1)
     manners = _manners(speaker)
     drafts = []
@@ -59,8 +57,8 @@ def twins(tool: Tool, rng: random.Random) -> list[Draft]:
 
 
 def ordinary(category: str, tool: Tool, rng: random.Random) -> Draft:
-    again = category == "parallel" and (not tool.each or rng.random() < 0.4)
-    speaker = _speaker(tool, rng, chatty=again)
+    again = category == "parallel" and (not tool.each or rng.random() < 0.3)
+    speaker = _speaker(tool, rng, CHATTY if again else LISTING if category == "parallel" else EVERY_REGISTER)
     requests = [Request(tool, tool.frames[speaker.register], speaker, traps=2)]
     pool = [tool]
     if again:
@@ -75,12 +73,14 @@ def ordinary(category: str, tool: Tool, rng: random.Random) -> Draft:
         pool = pool_around([request.tool for request in requests], rng.randint(4, 6), rng)
     draft = _draft(category, speaker, requests, pool, _manners(speaker))
     if category == "irrelevance":
-        return replace(draft, calls=[], unserved=draft.calls, answer=Answer(category=category, ground_truth=[]))
+        return replace(
+            draft, calls=[], unserved=draft.calls, answer=Answer(category=category, ground_truth=[])
+        )
     return draft
 
 
 def hard(mechanisms: Collection[str], tool: Tool, rng: random.Random) -> Draft:
-    speaker = _speaker(tool, rng, chatty=BAIT in mechanisms or EXCLUSION in mechanisms)
+    speaker = _speaker(tool, rng, _registers(mechanisms))
     traps = len(tool.takes) if COMPOUND in mechanisms else COMPOUND_KINDS - 1
     request = Request(tool, tool.frames[speaker.register], speaker, traps)
     requests = [request]
@@ -95,14 +95,32 @@ def hard(mechanisms: Collection[str], tool: Tool, rng: random.Random) -> Draft:
     pool = pool_around([request.tool for request in requests], size, rng)
     category = "parallel_multiple" if len(request.calls) > 1 or len(requests) > 1 else "multiple"
     draft = _draft(category, speaker, requests, pool, _manners(speaker))
-    kinds = len({trap.kind for trap in draft.traps})
+    kinds = max(len({mention.trap for mention in call.mentions} - {None}) for call in draft.calls)
     if (kinds >= COMPOUND_KINDS) != (COMPOUND in mechanisms):
         raise Rejected("too few traps" if kinds < COMPOUND_KINDS else "too many traps", f"{kinds} kinds")
     return draft
 
 
-def _speaker(tool: Tool, rng: random.Random, *, chatty: bool = False) -> Speaker:
-    registers = [register for register in tool.frames if register in CHATTY or not chatty]
+def _suits(tool: Tool, recipe: Collection[str]) -> bool:
+    parameters = tool.takes.values()
+    if COMPOUND in recipe:
+        if len({parameter.trap for parameter in parameters} - {None}) < COMPOUND_KINDS:
+            return False
+    elif any(mechanism in recipe for mechanism in (BAIT, EXCLUSION, WIDE_POOL)):
+        # Such a tool is compound whenever it is asked for in natural words.
+        if len({parameter.trap for parameter in parameters if parameter.stiff}) >= COMPOUND_KINDS:
+            return False
+    return bool(tool.frames.keys() & _registers(recipe)) and (EXCLUSION not in recipe or bool(tool.each))
+
+
+def _registers(mechanisms: Collection[str]) -> frozenset[Register]:
+    if EXCLUSION in mechanisms:
+        return CHATTY & LISTING
+    return CHATTY if BAIT in mechanisms else EVERY_REGISTER
+
+
+def _speaker(tool: Tool, rng: random.Random, allowed: Collection[Register]) -> Speaker:
+    registers = [register for register in tool.frames if register in allowed]
     register = rng.choices(registers, [2 if register in CHATTY else 1 for register in registers])[0]
     return Speaker(rng, FIRST_DAY + timedelta(rng.randrange(365)), register)
 
@@ -115,7 +133,9 @@ def _further_requests(first: Tool, speaker: Speaker, count: int) -> list[Request
     near = [*area.tools * 3, *areas()[area.neighbours[0]].tools]
     for tool in rng.sample(near, len(near)):
         # Two like errands with unrelated values, such as a search and a booking, read as a contradiction.
-        alike = any(tool.name in (other.name, *other.stand_ins) or other.name in tool.stand_ins for other in chosen)
+        alike = any(
+            tool.name in (other.name, *other.stand_ins) or other.name in tool.stand_ins for other in chosen
+        )
         if register in tool.frames and not alike and len(chosen) <= count:
             chosen.append(tool)
     if len(chosen) == 1:
@@ -131,7 +151,11 @@ def _manners(speaker: Speaker) -> tuple[str, str]:
 
 
 def _draft(
-    category: str, speaker: Speaker, requests: Sequence[Request], pool: Sequence[Tool], manners: tuple[str, str]
+    category: str,
+    speaker: Speaker,
+    requests: Sequence[Request],
+    pool: Sequence[Tool],
+    manners: tuple[str, str],
 ) -> Draft:
     greeting, closing = manners
     joiners = ["", *speaker.rng.sample(speaker.voice.joiner, len(requests) - 1)]
@@ -140,7 +164,7 @@ def _draft(
     expected = [_expected(request.tool, call) for request in requests for call in request.calls]
     return Draft(
         system=language().system.format(today=today, weekday=WEEKDAYS[today.weekday()]),
-        message=greeting + body + closing,
+        message=greeting + body + ("" if _TROUBLE in body and _TROUBLE in closing else closing),
         today=today.isoformat(),
         area=requests[0].tool.area,
         frame="".join(frame for request in requests for frame in request.frames),

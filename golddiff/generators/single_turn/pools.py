@@ -20,5 +20,7 @@ def pool_around(needed: Sequence[Tool], size: int, rng: random.Random) -> list[T
 
 def pool_without(wanted: Tool, rng: random.Random) -> list[Tool]:
     """Tools of the right area, none of which does the job or a first step of it."""
-    useless = [tool for tool in areas()[wanted.area].tools if tool.name not in (wanted.name, *wanted.stand_ins)]
+    useless = [
+        tool for tool in areas()[wanted.area].tools if tool.name not in (wanted.name, *wanted.stand_ins)
+    ]
     return rng.sample(useless, rng.randint(1, len(useless)))

@@ -1,24 +1,21 @@
 """What a user asks of one tool: a sentence, and the lists, second thoughts and bait that are added to it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from datetime import date
 
 from golddiff.engine.candidate import Rejected
 from golddiff.generators.single_turn.catalogue import PLACEHOLDER, Tool, held_out, language
 from golddiff.generators.single_turn.speaker import Speaker
 from golddiff.generators.wording import choose
-from golddiff.schemas.single_turn import Asked, Mention
+from golddiff.schemas.single_turn import Asked, Mention, Value
 
-# A date with its Western year in full is the least natural thing to say, so dates take a trap first.
-_DATED = ("date", "month")
-DATE_ODDS = 4
 OWN_BAIT_ODDS = 0.65
 
 
 class Request:
     def __init__(self, tool: Tool, frame: str, speaker: Speaker, traps: int) -> None:
-        """At most `traps` of the parameters are said with a trap."""
+        """`traps` parameters are said with a trap. Unless that is 1, so is any that is stiff without one."""
         self.tool = tool
         self.frames = [frame]
         self.bait: list[Mention] = []
@@ -29,10 +26,8 @@ class Request:
         self._before = self._after = self._listed = ""
         stated = [name for name in tool.takes if f"{{{name}}}" in self._sentence]
         self._trapped = self._pick_traps(stated, traps)
-        self._drawn: list[Mention] = []
-        self._stated: dict[str, Mention] = {}
-        for name in stated:
-            self._stated[name] = self._draw(name, self._stated)
+        self._drawn: defaultdict[tuple[str, str], list[Value]] = defaultdict(list)
+        self._stated = {name: self._draw(name) for name in stated}
         self._slots = {name: mention.text for name, mention in self._stated.items()}
         self.calls = [self._call({})]
 
@@ -52,22 +47,21 @@ class Request:
         """Ask for a call for each of several values of one parameter."""
         self._listed = name = self._rng.choice(self.tool.each)
         parameter, voice = self.tool.takes[name], self._speaker.voice
-        items = [self._stated[name], *(self._draw(name, self._stated) for _ in range(count - 1))]
+        items = [self._stated[name], *(self._draw(name) for _ in range(count - 1))]
         if parameter.kind not in ("choice", "code"):
             items.sort(key=lambda item: item.value)
         *others, last = (item.text for item in items)
         self._slots[name] = "、".join(others) + choose(voice.last_of_list, self._rng) + last
         self.calls = [self._call({name: item}) for item in items]
+        if self.tool.apiece:
+            self._after += " " * (self._speaker.register == "terse") + self.tool.apiece
         # A list of numbers could be meant as a sum.
-        if parameter.definition["type"] != "string" or self._rng.random() < 0.25:
+        elif parameter.definition["type"] != "string" or self._rng.random() < 0.15:
             self._after += choose(voice.separately, self._rng).format(verb=self.tool.verb)
 
     def ask_again(self) -> None:
         sentence = self._settle(self.tool.again)
-        changed: dict[str, Mention] = {}
-        for name in self.tool.takes:
-            if f"{{{name}}}" in sentence:
-                changed[name] = self._draw(name, self._stated | changed)
+        changed = {name: self._draw(name) for name in PLACEHOLDER.findall(sentence)}
         self._after += _fill(sentence, {name: mention.text for name, mention in changed.items()})
         self.calls.append(self._call(changed))
 
@@ -83,7 +77,12 @@ class Request:
             next(mention.text for mention in call.mentions if mention.parameter == self._listed)
             for call in (self.withdrawn[-1], self._rng.choice(self.calls))
         )
-        slots = {"item": item, "kept": kept, "verb": self.tool.verb, "label": self.tool.takes[self._listed].label}
+        slots = {
+            "item": item,
+            "kept": kept,
+            "verb": self.tool.verb,
+            "label": self.tool.takes[self._listed].label,
+        }
         self._after += _fill(self._settle(self._pick(frames)), slots)
 
     def add_bait(self) -> None:
@@ -93,13 +92,15 @@ class Request:
         if remarks and self._rng.random() < OWN_BAIT_ODDS:
             name, frame = self._rng.choice(remarks)
             place = self._rng.choice(["before", "after"])
+            if place == "before":
+                frame = self._rng.choice(language().lead_ins) + frame
         elif free:
             name = self._rng.choice(free)
             place, frames = self._rng.choice([*language().bait.items()])
             frame = self._pick(frames)
         else:
             raise Rejected("no value left", f"{self.tool.name} has no parameter left for bait")
-        bait = self._draw(name, self._stated)
+        bait = self._draw(name)
         self.bait.append(bait)
         slots = {name: bait.text, "bait": bait.text, "value": self._slots[name], "label": takes[name].label}
         remark = _fill(self._settle(frame), slots)
@@ -112,28 +113,22 @@ class Request:
 
     def _pick_traps(self, stated: list[str], count: int) -> list[str]:
         takes = self.tool.takes
-        ranks = {
-            name: self._rng.random() / (DATE_ODDS if takes[name].kind in _DATED else 1)
-            for name in stated
-            if takes[name].trap
-        }
-        return sorted(ranks, key=ranks.__getitem__)[:count]
+        able = [name for name in self._rng.sample(stated, len(stated)) if takes[name].trap]
+        if self._speaker.register == "formal":
+            # A letter does not say 北車.
+            able = [name for name in able if takes[name].stiff or not takes[name].among]
+        if count == 1:
+            return able[:1]
+        stiff = [name for name in able if takes[name].stiff]
+        return stiff + [name for name in able if name not in stiff][: max(count - len(stiff), 0)]
 
-    def _draw(self, name: str, stated: Mapping[str, Mention]) -> Mention:
-        takes = self.tool.takes
-        parameter = takes[name]
+    def _draw(self, name: str) -> Mention:
+        parameter = self.tool.takes[name]
         # Values of one sort all differ, so no train ends where it starts and no bait is a right answer.
-        taken = [
-            mention.value
-            for mention in self._drawn
-            if (takes[mention.parameter].kind, takes[mention.parameter].among) == (parameter.kind, parameter.among)
-            and (parameter.kind != "flag")
-        ]
-        start = date.fromisoformat(str(stated[parameter.after].value)) if parameter.after else None
-        # Few choices have an everyday name, so one that is drawn later may go by its own.
-        trap = name in self._trapped and not (parameter.among and taken and self._rng.random() < 0.6)
-        self._drawn.append(self._speaker.mention(name, parameter, trap=trap, taken=taken, start=start))
-        return self._drawn[-1]
+        drawn = self._drawn[parameter.kind, parameter.among]
+        mention = self._speaker.mention(name, parameter, trap=name in self._trapped, taken=drawn)
+        drawn.append(mention.value)
+        return mention
 
     def _call(self, changed: Mapping[str, Mention]) -> Asked:
         return Asked(self.tool.name, list({**self._stated, **changed}.values()))

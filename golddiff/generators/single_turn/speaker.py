@@ -43,27 +43,27 @@ class Speaker:
         self._written = register in ("formal", "terse")
         self._week = rng.choice(["週", "星期"] if self._written else ["週", "禮拜", "禮拜", "星期"])
         self._habit = rng.random()
-        self._calendars = ["relative", "minguo"]
+        self._calendars = ["relative", "yearless", "minguo"]
         if rng.random() < MINGUO_ODDS[register]:
-            self._calendars.reverse()
+            self._calendars = ["minguo"]
         elif rng.random() < YEARLESS_ODDS:
             self._calendars.insert(0, "yearless")
 
-    def mention(
-        self, name: str, parameter: Parameter, *, trap: bool, taken: Collection[Value], start: date | None = None
-    ) -> Mention:
+    def mention(self, name: str, parameter: Parameter, *, trap: bool, taken: Collection[Value]) -> Mention:
         """A value that is not among those `taken`, said with a trap if one is asked for."""
+        # Few choices have an everyday name, so one that is drawn after others may go by its own.
+        insist = trap and not (parameter.among and taken)
         for _ in range(DRAWS):
-            value = draw_value(parameter, start or self.today, self.rng)
+            value = draw_value(parameter, self.today, self.rng)
             if value in taken:
                 continue
-            if not trap:
-                return Mention(name, value, self._plain(parameter, value))
-            kind, forms = self._trapped(parameter, value)
+            kind, forms = self._trapped(parameter, value) if trap else (None, [])
             if forms:
                 # Dates and times that are written in two styles in one message look machine-made.
                 pick = self._habit if parameter.kind in ("date", "month", "time") else self.rng.random()
                 return Mention(name, value, forms[int(pick * len(forms))], kind)
+            if not insist:
+                return Mention(name, value, self._plain(parameter, value))
         raise Rejected("no value left", f"{name} has too few values")
 
     def literal(self, parameter: Parameter, mention: Mention) -> Mention:
@@ -79,7 +79,11 @@ class Speaker:
             case "date":
                 day = date.fromisoformat(value)
                 slashed = self._habit < 0.5
-                return f"{day.year}/{day.month}/{day.day}" if slashed else f"{day.year}年{day.month}月{day.day}日"
+                return (
+                    f"{day.year}/{day.month}/{day.day}"
+                    if slashed
+                    else f"{day.year}年{day.month}月{day.day}日"
+                )
             case "month":
                 return f"{value[:4]}年{int(value[5:])}月"
             case "money" if value >= 10_000:
@@ -121,11 +125,22 @@ class Speaker:
                 "relative": dates.relative_months(self.today, first),
             }
         day = date.fromisoformat(value)
-        return {
+        forms = {
             "minguo": dates.minguo_days(day),
             "relative": dates.relative_days(self.today, day, self._week),
             "yearless": dates.yearless_days(self.today, day),
         }
+        if (
+            not forms["relative"]
+            and not forms["yearless"]
+            and (named := dates.relative_year(self.today, day.year))
+        ):
+            forms["relative"] = [f"{named}{day.month}月{day.day}號"]
+        if self.register == "formal":
+            return {
+                calendar: [text.replace("號", "日") for text in texts] for calendar, texts in forms.items()
+            }
+        return forms
 
 
 def _literal(parameter: Parameter, value: Value) -> str:

@@ -11,8 +11,7 @@ from golddiff.schemas.single_turn import Value
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
-def draw_value(parameter: Parameter, start: date, rng: random.Random) -> Value:
-    """`start` is the day that a date, month or year is counted from."""
+def draw_value(parameter: Parameter, today: date, rng: random.Random) -> Value:
     low, high = parameter.range
     match parameter.kind:
         case "choice":
@@ -23,12 +22,12 @@ def draw_value(parameter: Parameter, start: date, rng: random.Random) -> Value:
             alphabets = {"#": "0123456789", "?": _LETTERS}
             return re.sub("[#?]", lambda blank: rng.choice(alphabets[blank[0]]), parameter.pattern)
         case "date":
-            return _day(parameter, start, rng).isoformat()
+            return _day(parameter, today, rng).isoformat()
         case "month":
-            year, month = divmod(start.year * 12 + start.month - 1 + rng.randint(int(low), int(high)), 12)
+            year, month = divmod(today.year * 12 + today.month - 1 + rng.randint(int(low), int(high)), 12)
             return f"{year}-{month + 1:02}"
         case "year":
-            return start.year + rng.randint(int(low), int(high))
+            return today.year + rng.randint(int(low), int(high))
         case "time":
             hour, minute = divmod(int(_stepped(low * 60, high * 60, parameter.step or 30, rng)), 60)
             return f"{hour:02}:{minute:02}"
@@ -42,10 +41,10 @@ def _stepped(low: float, high: float, step: int | float, rng: random.Random) -> 
     return round(step * rng.randint(round(low / step), round(high / step)), 3)
 
 
-def _day(parameter: Parameter, start: date, rng: random.Random) -> date:
-    days = [start + timedelta(gap) for gap in range(int(parameter.range[0]), int(parameter.range[1]) + 1)]
+def _day(parameter: Parameter, today: date, rng: random.Random) -> date:
+    days = [today + timedelta(gap) for gap in range(int(parameter.range[0]), int(parameter.range[1]) + 1)]
     if parameter.open_days < 7:
         days = [day for day in days if day.weekday() < parameter.open_days and day not in language().holidays]
-    days.sort(key=lambda day: abs(day - start))
+    days.sort(key=lambda day: abs(day - today))
     # Nearer days come up more often.
     return days[int(len(days) * rng.random() ** 1.4)]

@@ -46,7 +46,11 @@ def parties(people: int) -> list[str]:
         return ["我一個人", "就我自己"]
     if people == 2:
         return ["兩個大人", "我跟我太太", "我和我先生", "我跟一個朋友", "一大一小"]
-    forms = [*head_counts(people), f"我跟{quantity(people - 1)}個朋友", f"我加上另外{quantity(people - 1)}個人"]
+    forms = [
+        *head_counts(people),
+        f"我跟{quantity(people - 1)}個朋友",
+        f"我加上另外{quantity(people - 1)}個人",
+    ]
     if people <= 6:
         forms += [f"我們一家{quantity(people)}口", f"{quantity(people - 1)}個大人帶一個小孩"]
     if people in (4, 6):

@@ -1,0 +1,122 @@
+"""Write the single-turn subsets in a peer's layout."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from golddiff.dataset.reader import Dataset
+from golddiff.errors import BuildError, InputError
+from golddiff.schemas.base import Json
+from golddiff.schemas.single_turn import SingleTurnCase
+
+IRRELEVANCE = "irrelevance"
+
+# BFCL's runner knows a fixed set of categories. The hard subset borrows two, so that it is scored apart.
+_BFCL_CATEGORIES = {
+    ("single_turn", "simple"): "simple_python",
+    ("single_turn", "multiple"): "multiple",
+    ("single_turn", "parallel"): "parallel",
+    ("single_turn", "parallel_multiple"): "parallel_multiple",
+    ("single_turn", IRRELEVANCE): IRRELEVANCE,
+    ("single_turn_hard", "multiple"): "live_multiple",
+    ("single_turn_hard", "parallel_multiple"): "live_parallel_multiple",
+}
+_BFCL_TYPES = {"object": "dict", "number": "float"}
+
+# Given a subset, a category and its cases: each file's path, and its rows.
+Layout = Callable[[str, str, Sequence[SingleTurnCase]], Iterator[tuple[str, list[Json]]]]
+
+
+def export(dataset: Dataset, layout: str, out: Path) -> dict[str, int]:
+    """Gives the number of rows in each file. `out` must be new, empty or an export in the same layout."""
+    if layout not in LAYOUTS:
+        raise InputError(f"There is no format {layout!r}. Choose from: {', '.join(LAYOUTS)}.")
+    groups: defaultdict[tuple[str, str], list[SingleTurnCase]] = defaultdict(list)
+    for case in dataset.cases():
+        if isinstance(case, SingleTurnCase):
+            groups["single_turn_hard" if case.mechanisms else "single_turn", case.category].append(case)
+    if not groups:
+        raise InputError(
+            f"The {layout} format holds single-turn cases, and this dataset has none. Build twtool."
+        )
+    files = {path: rows for key, cases in groups.items() for path, rows in LAYOUTS[layout](*key, cases)}
+    possible = {path for key in _BFCL_CATEGORIES for path, _ in LAYOUTS[layout](*key, [])}
+    _write(out, files, _earlier_export(out, possible))
+    return {path: len(rows) for path, rows in files.items()}
+
+
+def _bfcl(subset: str, category: str, cases: Sequence[SingleTurnCase]) -> Iterator[tuple[str, list[Json]]]:
+    name = _BFCL_CATEGORIES[subset, category]
+    questions, answers = [], []
+    for number, case in enumerate(cases):
+        row_id = f"{name}_{number}"
+        functions = [
+            function | {"parameters": _bfcl_schema(function["parameters"])} for function in case.functions
+        ]
+        questions.append(
+            {"id": row_id, "question": [case.question], "function": functions, "golddiff_id": case.id}
+        )
+        answers.append({"id": row_id, "ground_truth": case.answer.ground_truth})
+    yield f"BFCL_v4_{name}.json", questions
+    if category != IRRELEVANCE:
+        yield f"possible_answer/BFCL_v4_{name}.json", answers
+
+
+def _bfcl_schema(schema: Json) -> Json:
+    converted = schema | {"type": _BFCL_TYPES.get(schema["type"], schema["type"])}
+    if "properties" in schema:
+        converted["properties"] = {name: _bfcl_schema(inner) for name, inner in schema["properties"].items()}
+    return converted
+
+
+def _twinkle(subset: str, category: str, cases: Sequence[SingleTurnCase]) -> Iterator[tuple[str, list[Json]]]:
+    # Twinkle scores every irrelevance case 0, so they stay out of the folders that it is pointed at.
+    folder = IRRELEVANCE if category == IRRELEVANCE else subset
+    rows = [case.model_dump(include={"id", "question", "functions", "answer"}) for case in cases]
+    yield f"{folder}/{category}.jsonl", rows
+
+
+LAYOUTS: dict[str, Layout] = {"bfcl": _bfcl, "twinkle": _twinkle}
+
+
+def _earlier_export(out: Path, possible: set[str]) -> list[Path]:
+    """The files in `out`, all of which an export may replace."""
+    try:
+        if out.exists() and not out.is_dir():
+            raise InputError(f"{out} is a file. --out takes a folder.")
+        found = []
+        for path in out.rglob("*"):
+            if path.is_dir():
+                continue
+            if path.relative_to(out).as_posix() not in possible:
+                raise InputError(
+                    f"{out} holds {path.relative_to(out)}, which is not of this format. Name another folder."
+                )
+            found.append(path)
+        out.mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot write {out}: {error}") from None
+    return found
+
+
+def _write(out: Path, files: Mapping[str, list[Json]], earlier: Sequence[Path]) -> None:
+    try:
+        # Nothing is replaced until every file is whole.
+        with TemporaryDirectory(dir=out, prefix=".golddiff-") as staging:
+            staged = {out / path: Path(staging, str(number)) for number, path in enumerate(files)}
+            for source, rows in zip(staged.values(), files.values(), strict=True):
+                source.write_bytes(
+                    "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+                )
+            for target, source in staged.items():
+                target.parent.mkdir(exist_ok=True)
+                source.replace(target)
+        for stale in earlier:
+            if stale not in staged:
+                stale.unlink()
+    except PermissionError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}.") from None
+    except OSError as error:
+        raise BuildError(f"Could not write {out}: {error}") from error
