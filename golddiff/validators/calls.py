@@ -83,7 +83,10 @@ def _canonical(value: Any) -> Any:
 
 
 def _pair(fitting: Sequence[Sequence[int]]) -> dict[int, int]:
-    """The expected call that each made call stands for, in a largest pairing. Greed can miss one."""
+    """The expected call that each made call stands for, in a largest pairing. Greed can miss one.
+
+    networkx has this too, but building its graph takes longer than grading a whole message.
+    """
     paired: dict[int, int] = {}
 
     def place(expected: int, tried: set[int]) -> bool:

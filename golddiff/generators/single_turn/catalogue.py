@@ -118,6 +118,7 @@ class Tool(Model):
     say: dict[Register, str]
     # The parameters that a frame can list several values of.
     each: list[str] = []
+    longest_list: int = 4
     # Follows such a list, where a quantity could otherwise be shared among its items.
     apiece: str = ""
     # A second sentence that asks for the same with other values.

@@ -102,14 +102,13 @@ def hard(mechanisms: Collection[str], tool: Tool, rng: random.Random) -> Draft:
 
 
 def _suits(tool: Tool, recipe: Collection[str]) -> bool:
-    parameters = tool.takes.values()
-    if COMPOUND in recipe:
-        if len({parameter.trap for parameter in parameters} - {None}) < COMPOUND_KINDS:
-            return False
-    elif any(mechanism in recipe for mechanism in (BAIT, EXCLUSION, WIDE_POOL)):
-        # Such a tool is compound whenever it is asked for in natural words.
-        if len({parameter.trap for parameter in parameters if parameter.stiff}) >= COMPOUND_KINDS:
-            return False
+    trappable = [parameter for parameter in tool.takes.values() if parameter.trap]
+    can_be_compound = len({parameter.trap for parameter in trappable}) >= COMPOUND_KINDS
+    always_compound = len({parameter.trap for parameter in trappable if parameter.stiff}) >= COMPOUND_KINDS
+    if COMPOUND in recipe and not can_be_compound:
+        return False
+    if always_compound and set(recipe) <= {BAIT, EXCLUSION, WIDE_POOL}:
+        return False
     return bool(tool.frames.keys() & _registers(recipe)) and (EXCLUSION not in recipe or bool(tool.each))
 
 

@@ -45,6 +45,7 @@ class Request:
 
     def list_values(self, count: int) -> None:
         """Ask for a call for each of several values of one parameter."""
+        count = min(count, self.tool.longest_list)
         self._listed = name = self._rng.choice(self.tool.each)
         parameter, voice = self.tool.takes[name], self._speaker.voice
         items = [self._stated[name], *(self._draw(name) for _ in range(count - 1))]

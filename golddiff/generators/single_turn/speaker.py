@@ -59,8 +59,8 @@ class Speaker:
                 continue
             kind, forms = self._trapped(parameter, value) if trap else (None, [])
             if forms:
-                # Dates and times that are written in two styles in one message look machine-made.
-                pick = self._habit if parameter.kind in ("date", "month", "time") else self.rng.random()
+                # Values that are written in two styles in one message look machine-made.
+                pick = self.rng.random() if parameter.kind in ("choice", "people") else self._habit
                 return Mention(name, value, forms[int(pick * len(forms))], kind)
             if not insist:
                 return Mention(name, value, self._plain(parameter, value))
