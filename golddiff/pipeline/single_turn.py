@@ -1,12 +1,13 @@
 """The subsets `single_turn` and `single_turn_hard`: draw drafts for a slot until one is proven."""
 
 import random
+from typing import NoReturn
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.seeds import digest, stream
 from golddiff.generators.single_turn import compose
 from golddiff.generators.single_turn.catalogue import Tool, language
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
 from golddiff.schemas.base import Json, Model
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.ebench import LEVELS
@@ -73,7 +74,7 @@ class SingleTurn(Suite):
         stream(settings.entropy, "tools", group.subset, *group.key, index // len(turns)).shuffle(turns)
         tool = turns[index % len(turns)]
 
-        identity = (settings.entropy, group.subset, *group.key, index)
+        identity: tuple[str | int, ...] = (settings.entropy, group.subset, *group.key, index)
         rng = stream(*identity)
         slot = Slot()
         for _ in range(DRAWS_PER_SLOT):
@@ -100,6 +101,9 @@ class SingleTurn(Suite):
 
     def checks(self) -> list[str]:
         return list(CHECKS)
+
+    def world(self, settings: BuildSettings, use: WorldUse) -> NoReturn:
+        raise LookupError(f"No single-turn case is played on a world, so none uses {use.source}.")
 
 
 def _drafts(group: Group, tool: Tool, rng: random.Random) -> list[Draft]:

@@ -22,9 +22,9 @@ def wrong_edits(draft: Draft) -> Iterator[Edit]:
     for call in draft.unserved:
         for name in [call.tool, *offered]:
             yield "call added", [(name, call.arguments)]
-    for call in as_made(draft.withdrawn):
-        yield "withdrawn item kept", [*reference, call]
-        yield "withdrawn item kept", [call, *reference[1:]]
+    for withdrawn in as_made(draft.withdrawn):
+        yield "withdrawn item kept", [*reference, withdrawn]
+        yield "withdrawn item kept", [withdrawn, *reference[1:]]
     for index, call in enumerate(draft.calls):
         before, after = reference[:index], reference[index + 1 :]
         yield "call dropped", [*before, *after]

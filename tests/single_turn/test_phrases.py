@@ -97,7 +97,7 @@ def measure(text):
     units = "|".join(sorted(UNITS, key=len, reverse=True))
     parts = re.findall(f"({N})?個?(半?)個?({units})(半?)", text)
     amounts = [
-        ((number(count) if count else 0) + len(a + b) / 2) * UNITS[unit] for count, a, b, unit in parts
+        ((number(count) if count else 0) + len(a + b) / 2) * UNITS[unit] for count, a, unit, b in parts
     ]
     return round(sum(amounts), 1)
 

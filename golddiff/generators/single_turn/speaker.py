@@ -19,6 +19,8 @@ MINGUO_ODDS = {"casual": 0.08, "story": 0.08, "polite": 0.3, "formal": 0.85, "te
 YEARLESS_ODDS = 0.12
 
 _QUANTITIES: dict[str, Callable[[Any], list[str]]] = {
+    "money": quantities.spoken_amounts,
+    "people": quantities.parties,
     "minutes": quantities.minutes,
     "days": quantities.days,
     "nights": quantities.nights,
@@ -100,15 +102,13 @@ class Speaker:
                 return parameter.trap, parameter.choices[value]
             case "time":
                 return parameter.trap, dates.clocks(time.fromisoformat(value))
-            case "money":
-                say = quantities.written_amounts if self.register == "formal" else quantities.spoken_amounts
-            case "people":
-                say = quantities.head_counts if self._written else quantities.parties
+            case "money" if self.register == "formal":
+                return parameter.trap, quantities.written_amounts(value)
+            case "people" if self._written:
+                return parameter.trap, quantities.head_counts(value)
             case "count":
                 return parameter.trap, [quantity(value) + parameter.unit]
-            case _:
-                return parameter.trap, _QUANTITIES[parameter.kind](value)
-        return parameter.trap, say(value)
+        return parameter.trap, _QUANTITIES[parameter.kind](value)
 
     def _dated(self, kind: str, value: Any) -> dict[str, list[str]]:
         if kind == "year":
