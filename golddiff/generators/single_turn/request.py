@@ -118,8 +118,10 @@ class Request:
         if self._speaker.register == "formal":
             # A letter does not say 北車.
             able = [name for name in able if takes[name].stiff or not takes[name].among]
-        if count == 1:
-            return able[:1]
+        if count == 1 and able:
+            # Nearly every tool takes a date or a name, and they would crowd out the other kinds.
+            odds = [1 if takes[name].among else 2 if takes[name].kind == "date" else 4 for name in able]
+            return self._rng.choices(able, odds)
         stiff = [name for name in able if takes[name].stiff]
         return stiff + [name for name in able if name not in stiff][: max(count - len(stiff), 0)]
 
