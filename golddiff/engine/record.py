@@ -13,6 +13,8 @@ from golddiff.engine.schema import COLUMN_TYPES, ForeignKey, Schema, Table, quot
 from golddiff.schemas.base import Row
 from golddiff.schemas.cases import Change
 
+_WRITTEN = re.compile(r"\b(?:INTO|UPDATE|DELETE\s+FROM)\s+(\S+)", re.IGNORECASE)
+
 
 def create_table(
     connection: duckdb.DuckDBPyConnection, table: Table, constraints: Iterable[str] = ()
@@ -84,6 +86,23 @@ class Record:
             yield [change for table in self._changed(named) for change in self._diff(table)]
         finally:
             self.connection.rollback()
+
+    def diffs_after_each(self, scripts: Iterable[str]) -> list[list[Change]]:
+        """Run privileged scripts in turn, and give the difference from the start after each. Then undo them."""
+        self._snapshot()
+        by_table: dict[str, list[Change]] = {}
+        diffs = []
+        self.connection.begin()
+        try:
+            for sql in scripts:
+                if sql:
+                    self.connection.execute(sql)
+                for name in self.tables_named_in(" ".join(_WRITTEN.findall(sql))):
+                    by_table[name] = list(self._diff(self.schema.tables[name]))
+                diffs.append([change for changes in by_table.values() for change in changes])
+        finally:
+            self.connection.rollback()
+        return diffs
 
     def tables_named_in(self, sql: str) -> list[str]:
         words = set(re.findall(r"\w+", sql.lower()))

@@ -2,10 +2,12 @@
 
 from golddiff.errors import InputError
 from golddiff.pipeline.ebench import Ebench
+from golddiff.pipeline.multi_turn import MultiTurn
 from golddiff.pipeline.suite import Suite
 
 SUITES: dict[str, Suite] = {
     "ebench": Ebench(),
+    "twtool": MultiTurn(),
 }
 
 

@@ -7,6 +7,7 @@ from golddiff.errors import InputError
 from golddiff.schemas.base import Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
+from golddiff.schemas.multi_turn import MultiTurnCase, MultiTurnDifficulty
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Subset:
 
 _ALL = [
     Subset("ebench", "ebench", EbenchCase, {"difficulty": EbenchDifficulty}),
+    Subset("multi_turn", "twtool", MultiTurnCase, {"difficulty": MultiTurnDifficulty}),
 ]
 
 SUBSETS = {subset.name: subset for subset in _ALL}

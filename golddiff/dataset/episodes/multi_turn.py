@@ -1,0 +1,19 @@
+"""A conversation on a world, graded on the state after each turn."""
+
+from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.engine.backends import WorldBackend
+from golddiff.engine.conversation import turn_without
+from golddiff.engine.episode import Episode
+from golddiff.schemas.multi_turn import MultiTurnCase
+from golddiff.validators.state import StateGrader
+
+
+def open_episode(case: MultiTurnCase, worlds: StoredWorlds) -> Episode:
+    world = worlds.playable(case.world, case.instance)
+    return Episode(
+        case.system,
+        [turn_without(turn.message, world.definitions, turn.withheld_tools) for turn in case.turns],
+        WorldBackend(world.instance, world.tools, case.actor, case.now),
+        StateGrader(world.differ, [turn.gold_diff for turn in case.turns]),
+        world.instance.rules.call_budget,
+    )

@@ -1,0 +1,109 @@
+"""What a move is drawn from: the world as the last turn left it, and what has been talked about."""
+
+import random
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from golddiff.engine.conversation import Said
+from golddiff.engine.instance import Copy
+from golddiff.engine.world import World
+from golddiff.generators.dialogue.moves import Thing, Unfit, Values, Which, rendered
+from golddiff.generators.dialogue.speaker import Speaker
+from golddiff.generators.dialogue.text_files import Voice, simulator_text
+from golddiff.generators.wording import choose
+from golddiff.schemas.base import Row
+
+SLOT = re.compile(r"\{(\w+)\}")
+ODDS_OF_EARLIER = 0.7
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    fields: Row
+    made: bool
+
+
+class Scene(Speaker):
+    def __init__(self, world: World, copy: Copy, actor: str, voice: Voice, rng: random.Random) -> None:
+        super().__init__(simulator_text(world), voice, world.settings.now.date(), rng)
+        self._copy = copy
+        self._actor = actor
+        self._turns: list[tuple[Values, dict[str, Topic]]] = []
+        self._leaving: dict[str, Topic] = {}
+
+    def sql(self, template: str, /, **values: Any) -> str:
+        """A template with `{me}`, `{today}` and these values quoted."""
+        return rendered(template, {"me": self._actor, "today": self.today, **values})
+
+    def rows(self, template: str, /, **values: Any) -> list[Row]:
+        return self._copy.rows(self.sql(template, **values))
+
+    def column(self, template: str, /, **values: Any) -> list[Any]:
+        return [next(iter(row.values())) for row in self.rows(template, **values)]
+
+    def pick(self, template: str, /, **values: Any) -> Row:
+        rows = self.rows(template, **values)
+        self.need(rows)
+        return self.rng.choice(rows)
+
+    def need(self, condition: object) -> None:
+        if not condition:
+            raise Unfit
+
+    def told(self, name: str) -> list[Any]:
+        """The values that earlier turns had under this name."""
+        return [values[name].value for values, _ in self._turns if name in values]
+
+    def leave(self, name: str, /, *, made: bool = False, **fields: Any) -> None:
+        """Name a subject of this turn, for the next to refer back to."""
+        self._leaving[name] = Topic(name, fields, made)
+
+    def topic(self, name: str, *, made: bool = False) -> Row:
+        """A subject of the turn before. With `made`, one that it brought about."""
+        topic = self._last(name)
+        if topic is None or (made and not topic.made):
+            raise Unfit
+        return topic.fields
+
+    def refer(self, thing: Thing, where: str = "TRUE", *, back: bool = False) -> tuple[Said, Row]:
+        """One of the things that meet a condition, as the user would point at it. `back` allows only 那個."""
+        rows = self.rows(f"SELECT * FROM ({thing.sql}) WHERE {where} ORDER BY {', '.join(thing.key)}")
+        self.need(rows)
+        text = self.text.things[thing.name]
+        made = [topics[thing.name] for _, topics in self._turns if thing.name in topics]
+        made = [topic for topic in made if topic.made]
+        ways = [(self._last(thing.name), text.back)]
+        if not back and len(made) == 1 and text.earlier and self.rng.random() < ODDS_OF_EARLIER:
+            ways.append((made[0], text.earlier))
+        for topic, phrases in ways:
+            for row in rows:
+                if topic and topic.fields.items() <= row.items():
+                    words = choose(phrases, self.rng)
+                    return self._pointing(thing, row, Which(topic.fields), words, carried=True), row
+        self.need(not back)
+        row, description = self.rng.choice(rows), choose(text.described, self.rng)
+        which = Which({field: row[field] for field in SLOT.findall(description)})
+        words = description.format_map({field: self._field(field, value) for field, value in which.items()})
+        return self._pointing(thing, row, which, words, carried=False), row
+
+    def begin_move(self) -> None:
+        self.phrases = []
+        self._leaving = {}
+
+    def end_move(self, values: Values) -> None:
+        self._turns.append((values, self._leaving))
+
+    def _last(self, name: str) -> Topic | None:
+        return self._turns[-1][1].get(name) if self._turns else None
+
+    def _pointing(self, thing: Thing, row: Row, which: Which, words: str, *, carried: bool) -> Said:
+        self.leave(thing.name, **{field: row[field] for field in thing.key})
+        lookup = self.sql(f"SELECT 1 FROM ({thing.sql}) WHERE {{which}}", which=which)
+        return Said(which, words, carried=carried, lookup=lookup)
+
+    def _field(self, field: str, value: str) -> str:
+        if field.endswith("_date"):
+            return self.day([value]).text
+        return (self.month([value]) if field.endswith("_month") else self.word(field, [value])).text

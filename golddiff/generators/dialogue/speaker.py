@@ -1,0 +1,121 @@
+"""How one user says values. Each value is drawn first, and its phrase is rendered from it."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, time, timedelta
+from typing import Any, TypeVar
+
+from golddiff.engine.conversation import Said
+from golddiff.generators.dialogue.moves import Unfit
+from golddiff.generators.dialogue.text_files import SimulatorText, Voice
+from golddiff.generators.taiwan.dates import MINGUO_OFFSET, clock, minguo_day, minguo_month, near_day, week_day
+from golddiff.generators.taiwan.numerals import clipped, numeral, quantity
+from golddiff.generators.wording import choose
+from golddiff.schemas.multi_turn import Phrase
+
+RIVALS = 6
+
+T = TypeVar("T")
+
+
+class Speaker:
+    def __init__(self, text: SimulatorText, voice: Voice, today: date, rng: random.Random) -> None:
+        self.text = text
+        self.voice = voice
+        self.today = today
+        self.rng = rng
+        # What has been rendered for the move being drawn.
+        self.phrases: list[Phrase] = []
+        # A person who has said 下週三 does not call that day 115年9月9日 a moment later.
+        self._day_names: dict[str, tuple[str, str]] = {}
+
+    def days(self, first: int, last: int, since: str | None = None) -> list[str]:
+        """The days that lie `first` to `last` days after `since`, or after today."""
+        start = date.fromisoformat(since) if since else self.today
+        return [(start + timedelta(days=ahead)).isoformat() for ahead in range(first, last + 1)]
+
+    def day(self, among: Iterable[str]) -> Said:
+        value, rivals = self._one(among)
+        if value not in self._day_names:
+            self._day_names[value] = self._name_day(date.fromisoformat(value))
+        return self._noted(*self._day_names[value], value, rivals)
+
+    def month(self, among: Iterable[str]) -> Said:
+        value, rivals = self._one(among)
+        first = date.fromisoformat(f"{value}-01")
+        forms = [("minguo_month", minguo_month(first)), ("minguo_month", minguo_month(first)[2:])]
+        if year := {0: "今年", 1: "去年"}.get(self.today.year - first.year):
+            forms.append(("relative_month", f"{year}{numeral(first.month)}月"))
+        return self._noted(*self.rng.choice(forms), value, rivals)
+
+    def time(self, first_hour: int, last_hour: int, minutes: Sequence[int] = (0, 30)) -> Said:
+        value, rivals = self._one(f"{h:02}:{m:02}" for h in range(first_hour, last_hour + 1) for m in minutes)
+        return self._noted("time", clock(time.fromisoformat(value)), value, rivals)
+
+    def count(self, among: Iterable[int], measure: str) -> Said:
+        value, rivals = self._one(among)
+        number = quantity(value) if self.rng.random() < 0.85 else str(value)
+        return self._noted("count", number + choose([measure], self.rng), value, rivals)
+
+    def amount(self, among: Iterable[int]) -> Said:
+        value, rivals = self._one(among)
+        forms = [f"{quantity(value)}元", f"{quantity(value)}塊", f"{value:,}元"]
+        if short := clipped(value):
+            forms += [short] * 3
+        return self._noted("amount", self.rng.choice(forms), value, rivals)
+
+    def duration(self, among: Iterable[int]) -> Said:
+        value, rivals = self._one(among)
+        hours, minutes = divmod(value, 60)
+        if minutes == 30:
+            form = f"{quantity(hours)}個半[小時|小時|鐘頭]" if hours else "半[個|]小時"
+        elif not minutes:
+            form = f"{quantity(hours)}[個小時|小時|個鐘頭]"
+        else:
+            form = (f"{quantity(hours)}[個|]小時[又|]" if hours else "") + f"{quantity(minutes)}分鐘"
+        return self._noted("duration", choose([form], self.rng), value, rivals)
+
+    def word(self, field: str, among: Iterable[str] | None = None) -> Said:
+        """A value of a field, under one of its everyday names if `[words]` has any."""
+        names = self.text.words.get(field, {})
+        value, rivals = self._one(names if among is None else among)
+        return Said(value, choose(names.get(value, [value]), self.rng), rivals=rivals)
+
+    def code(self, pattern: str) -> Said:
+        """A number that is read out as it stands. Each # of the pattern is a digit."""
+        codes = [
+            "".join(self.rng.choice("0123456789") if mark == "#" else mark for mark in pattern)
+            for _ in range(RIVALS + 1)
+        ]
+        return Said(codes[0], codes[0], rivals=codes[1:])
+
+    def phrase(self, name: str, **slots: Any) -> str:
+        return choose(self.text.phrases[name], self.rng).format_map(slots)
+
+    def worded(self, said: Said, name: str) -> Said:
+        """The same value, inside one of the phrases of this name."""
+        return replace(said, text=self.phrase(name, value=said.text))
+
+    def _one(self, among: Iterable[T]) -> tuple[T, list[T]]:
+        options = list(dict.fromkeys(among))
+        if not options:
+            raise Unfit
+        value, *rivals = self.rng.sample(options, min(len(options), RIVALS + 1))
+        return value, rivals
+
+    def _noted(self, kind: str, text: str, value: int | str, rivals: Sequence[Any]) -> Said:
+        self.phrases.append(Phrase(kind=kind, text=text, value=value))
+        return Said(value, text, rivals=rivals)
+
+    def _name_day(self, day: date) -> tuple[str, str]:
+        year = day.year - MINGUO_OFFSET
+        minguo = [minguo_day(day), minguo_day(day), minguo_day(day)[2:], f"{year}/{day:%m/%d}"]
+        forms = {("minguo_date", self.rng.choice(minguo)): 3}
+        if relative := near_day(self.today, day) or week_day(self.today, day, self.voice.week):
+            forms["relative_date", relative] = 8
+        # Without its year, a date that has passed could mean the next one.
+        if day > self.today and day.year == self.today.year:
+            forms["month_day", f"{day.month}月{day.day}{self.voice.day}"] = 1
+            forms["month_day", f"{numeral(day.month)}月{numeral(day.day)}{self.voice.day}"] = 1
+        return self.rng.choices(list(forms), list(forms.values()))[0]

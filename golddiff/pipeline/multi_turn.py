@@ -1,0 +1,149 @@
+"""The `multi_turn` subset: compose conversations for a slot until one is proven."""
+
+from collections import Counter
+
+from golddiff.engine.candidate import Rejected
+from golddiff.engine.conversation import Conversation
+from golddiff.engine.record import Record
+from golddiff.engine.seeds import digest, stream
+from golddiff.engine.world import World, installed_world, installed_worlds
+from golddiff.generators.dialogue.compose import Composer
+from golddiff.generators.dialogue.text_files import LANG, talk
+from golddiff.pipeline.filled import exported, filled, instance_name
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
+from golddiff.schemas.base import Json
+from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
+from golddiff.schemas.manifest import WorldEntry
+from golddiff.schemas.multi_turn import (
+    CANCELLATION,
+    CATEGORIES,
+    CHANGE_OF_MIND,
+    REFERS_BACK,
+    MultiTurnCase,
+    MultiTurnDifficulty,
+    UserTurn,
+)
+from golddiff.schemas.settings import BuildSettings
+from golddiff.validators.dialogue.proof import CATEGORY_CHECKS, CHECKS, Proof, prove
+
+SUBSET = "multi_turn"
+SCALE = 1.0
+# For each category, so an instance serves about 1,000 conversations.
+SLOTS_PER_INSTANCE = 250
+SLOTS_PER_SHARD = 25
+DRAWS_PER_SLOT = 20
+# No frame and no sequence of moves may make up more than one case in this many.
+CASES_PER_REPEAT = 100
+
+
+class MultiTurn(Suite):
+    def plan(self, settings: BuildSettings) -> list[Group]:
+        total = settings.size or sum(CATEGORIES.values())
+        caps = dict.fromkeys(("opening frame", "shape"), max(1, total // CASES_PER_REPEAT))
+        names = [name for name in installed_worlds() if installed_world(name).settings.suite == "twtool"]
+        groups: list[Group] = []
+        for category, count in apportion(total, CATEGORIES).items():
+            # Remainders go to each world in turn, so that a small build still meets them all.
+            start = sum(group.count for group in groups) % len(names)
+            for name, share in apportion(count, dict.fromkeys(names[start:] + names[:start], 1)).items():
+                groups.append(Group(SUBSET, (name, category), share, caps, slots_per_shard=SLOTS_PER_SHARD))
+        return sorted(groups, key=lambda group: group.key[0])
+
+    def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot:
+        name, category = group.key
+        world = installed_world(name)
+        use = WorldUse(name, instance_name(settings.entropy, world, index // SLOTS_PER_INSTANCE))
+        found = filled(settings.entropy, use, LANG, SCALE)
+        identity = (settings.entropy, SUBSET, name, category, index)
+        rng = stream(*identity)
+        slot = Slot()
+        for _ in range(DRAWS_PER_SLOT):
+            try:
+                with world.blamed("tasks", category):
+                    with found.instance.copy() as copy:
+                        conversation = Composer(world, copy, rng.choice(found.actors), rng).compose(category)
+                    proof = prove(world, found.record, found.instance, conversation)
+            except Rejected as rejected:
+                slot.reject(rejected, str(world.file("tasks")))
+            else:
+                case_id = f"{name}-{digest(*identity)[:10]}"
+                slot.cases.append(_proven(case_id, world, use, category, conversation, proof))
+                break
+        return slot
+
+    def recorded_settings(self, settings: BuildSettings) -> Json:
+        return settings.model_dump(include={"seed", "size"}) | {
+            "lang": LANG,
+            "multi_turn_system_prompt_version": talk().system_version,
+        }
+
+    def checks(self) -> list[str]:
+        return [*CHECKS, *(f"{check} ({category})" for check, category in CATEGORY_CHECKS.items())]
+
+    def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
+        return exported(settings.entropy, use, LANG, SCALE)
+
+
+def _proven(
+    case_id: str, world: World, use: WorldUse, category: str, conversation: Conversation, proof: Proof
+) -> Proven:
+    exchanges = conversation.exchanges
+    turns = [
+        UserTurn(
+            message=exchange.message,
+            move=exchange.move,
+            expects=exchange.expects,
+            frame=exchange.frame,
+            phrases=[phrase for phrase in exchange.phrases if phrase.text in exchange.message],
+            withheld_tools=list(exchange.withheld_tools),
+            gold_sql=exchange.sql,
+            gold_diff=gold,
+        )
+        for exchange, gold in zip(exchanges, proof.gold, strict=True)
+    ]
+    reference = [
+        ReferenceTurn(
+            calls=[ReferenceCall(name=call.name, arguments=call.arguments, step=call.step) for call in solved.trace],
+            reply=solved.reply,
+        )
+        for solved in proof.reference
+    ]
+    case = MultiTurnCase(
+        id=case_id,
+        proof=proof.evidence,
+        reference=reference,
+        world=world.name,
+        instance=use.instance,
+        category=category,
+        system=conversation.system,
+        actor=conversation.actor,
+        now=world.now,
+        turns=turns,
+    )
+    tags = Counter(tag for exchange in exchanges for tag in exchange.tags)
+    difficulty = MultiTurnDifficulty(
+        id=case_id,
+        category=category,
+        turns=len(turns),
+        calls=sum(len(solved.trace) for solved in proof.reference),
+        writes=sum(len(solved.writes) for solved in proof.reference),
+        references_back=tags[REFERS_BACK],
+        changes_of_mind=tags[CHANGE_OF_MIND],
+        cancellations=tags[CANCELLATION],
+        conversions=sum(len(turn.phrases) for turn in turns),
+        context_characters=len(case.system) + sum(len(turn.message) for turn in turns),
+    )
+    tallies = [
+        ("multi_turn categories", category),
+        ("multi_turn worlds", world.name),
+        ("multi_turn turns", str(len(turns))),
+        *(("multi_turn features", tag) for tag in tags),
+    ]
+    if context := proof.evidence.get("long context"):
+        tallies.append(("multi_turn repeated runs", f"under {int(context['repeated_share'] * 100) + 1}%"))
+    marks = {
+        "opening": turns[0].message,
+        "opening frame": turns[0].frame,
+        "shape": " ".join([world.name, *(f"{turn.move}:{turn.expects}" for turn in turns)]),
+    }
+    return Proven(case, {"difficulty": difficulty}, marks, tallies, use)

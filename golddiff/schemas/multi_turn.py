@@ -1,0 +1,57 @@
+"""The rows of `multi_turn`, and the tags that they carry."""
+
+from typing import Literal
+
+from golddiff.schemas.base import JsonText, Model
+from golddiff.schemas.cases import Case, Change
+
+CATEGORIES = {"base": 300, "miss_param": 200, "miss_func": 200, "long_context": 200}
+
+REFERS_BACK = "refers_back"
+CHANGE_OF_MIND = "change_of_mind"
+CANCELLATION = "cancellation"
+
+# Only `act` changes the world. The others answer a question, ask for a value, or say that no tool fits.
+Expected = Literal["act", "answer", "ask", "decline"]
+
+
+class Phrase(Model):
+    """Words of a message that a tool does not take as they stand."""
+
+    kind: str
+    text: str
+    value: int | str
+
+
+class UserTurn(Model):
+    message: str
+    move: str
+    expects: Expected
+    frame: str
+    phrases: list[Phrase]
+    withheld_tools: list[str]
+    gold_sql: str
+    gold_diff: list[Change]  # since the conversation began
+
+
+class MultiTurnCase(Case):
+    world: str
+    instance: str
+    category: str
+    system: str
+    actor: str
+    now: str
+    turns: JsonText[list[UserTurn]]
+
+
+class MultiTurnDifficulty(Model):
+    id: str
+    category: str
+    turns: int
+    calls: int
+    writes: int
+    references_back: int
+    changes_of_mind: int
+    cancellations: int
+    conversions: int
+    context_characters: int
