@@ -157,7 +157,7 @@ class Composer:
         else:
             self._exchanges.append(request)
         self._copy.execute(request.sql)
-        scene.end_move(drawn.values)
+        scene.end_move(move.name, drawn.values)
         self._drawn.append(drawn)
 
     def _add_with_gap(self, request: Exchange, drawn: _Drawn, name: str) -> None:

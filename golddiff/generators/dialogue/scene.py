@@ -30,6 +30,7 @@ class Scene(Speaker):
         super().__init__(simulator_text(world), voice, world.settings.now.date(), rng)
         self._copy = copy
         self._actor = actor
+        self._moves: list[str] = []
         self._turns: list[tuple[Values, dict[str, Topic]]] = []
         self._leaving: dict[str, Topic] = {}
 
@@ -55,6 +56,9 @@ class Scene(Speaker):
     def told(self, name: str) -> list[Any]:
         """The values that earlier turns had under this name."""
         return [values[name].value for values, _ in self._turns if name in values]
+
+    def has_made(self, move: str) -> bool:
+        return move in self._moves
 
     def leave(self, name: str, /, *, made: bool = False, **fields: Any) -> None:
         """Name a subject of this turn, for the next to refer back to."""
@@ -92,7 +96,8 @@ class Scene(Speaker):
         self.phrases = []
         self._leaving = {}
 
-    def end_move(self, values: Values) -> None:
+    def end_move(self, move: str, values: Values) -> None:
+        self._moves.append(move)
         self._turns.append((values, self._leaving))
 
     def _last(self, name: str) -> Topic | None:

@@ -53,6 +53,9 @@ class Speaker:
         value, rivals = self._one(f"{h:02}:{m:02}" for h in range(first_hour, last_hour + 1) for m in minutes)
         return self._noted("time", clock(time.fromisoformat(value)), value, rivals)
 
+    def number(self, value: int) -> str:
+        return quantity(value)
+
     def count(self, among: Iterable[int], measure: str) -> Said:
         value, rivals = self._one(among)
         number = quantity(value) if self.rng.random() < 0.85 else str(value)

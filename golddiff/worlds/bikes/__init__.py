@@ -1,0 +1,1 @@
+"""Shared bikes, a simulator of `multi_turn`."""

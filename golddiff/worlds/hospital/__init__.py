@@ -1,0 +1,1 @@
+"""Hospital registration, a simulator of `multi_turn`."""

@@ -1,0 +1,1 @@
+"""Electricity bills, a simulator of `multi_turn`."""

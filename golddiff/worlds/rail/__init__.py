@@ -1,0 +1,1 @@
+"""High-speed rail booking, a simulator of `multi_turn`."""
