@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from golddiff.engine.client import Client, Refused
 from golddiff.engine.conversation import Said
-from golddiff.generators.template import Sql, literal, render
+from golddiff.generators.template import literal
 from golddiff.schemas.base import Json, Row
 
 if TYPE_CHECKING:
@@ -22,7 +23,11 @@ class Unfit(Exception):
 
 
 class Which(dict[str, Any]):
-    """The fields by which a user picks out a row. SQL reads it as a condition."""
+    """The fields by which a user picks out a row. In SQL, `{it}` is a condition and `{it[field]}` a value."""
+
+    @property
+    def sql(self) -> str:
+        return " AND ".join(f"{column} = {literal(value)}" for column, value in self.items())
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,10 @@ def only(rows: Iterable[Row], which: Mapping[str, Any]) -> Row:
     return found[0]
 
 
-def rendered(template: str, values: Mapping[str, Any]) -> str:
-    def condition(which: Which) -> Sql:
-        return Sql(" AND ".join(f"{column} = {literal(value)}" for column, value in which.items()))
+class _Quoting(string.Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return value.sql if isinstance(value, Which) else literal(value)
 
-    plain = {name: condition(value) if isinstance(value, Which) else value for name, value in values.items()}
-    return " ".join(render(template, plain).split())
+
+def rendered(template: str, values: Mapping[str, Any]) -> str:
+    return _Quoting().vformat(" ".join(template.split()), (), values)

@@ -64,6 +64,10 @@ class Scene(Speaker):
         """Name a subject of this turn, for the next to refer back to."""
         self._leaving[name] = Topic(name, fields, made)
 
+    def forget(self) -> None:
+        """Leave none of this turn's subjects so far to be referred back to."""
+        self._leaving = {}
+
     def topic(self, name: str, *, made: bool = False) -> Row:
         """A subject of the turn before. With `made`, one that it brought about."""
         topic = self._last(name)
@@ -94,7 +98,7 @@ class Scene(Speaker):
 
     def begin_move(self) -> None:
         self.phrases = []
-        self._leaving = {}
+        self.forget()
 
     def end_move(self, move: str, values: Values) -> None:
         self._moves.append(move)
