@@ -43,6 +43,8 @@ class Exchange:
     # Queries that must find nothing as the turn begins: ties, and rows on a boundary.
     doubts: Sequence[str] = ()
     withheld_tools: Sequence[str] = ()
+    # For a turn that makes something new: the tool that takes back each tool's write.
+    undo: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,6 @@ class Conversation:
     actor: str
     system: str
     exchanges: Sequence[Exchange]
-    # The tool that takes back each tool's write.
-    undo: Mapping[str, str]
     gap: Gap | None = None
     # The terms and notices that the system prompt and the messages hold.
     documents: Sequence[str] = ()

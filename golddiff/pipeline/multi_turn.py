@@ -103,7 +103,10 @@ def _proven(
     ]
     reference = [
         ReferenceTurn(
-            calls=[ReferenceCall(name=call.name, arguments=call.arguments, step=call.step) for call in solved.trace],
+            calls=[
+                ReferenceCall(name=call.name, arguments=call.arguments, step=call.step)
+                for call in solved.trace
+            ],
             reply=solved.reply,
         )
         for solved in proof.reference

@@ -84,9 +84,7 @@ class Composer:
         for place in range(moves):
             hindrance = category if place == hindered_at else None
             self._add(self._draw(hindrance, last=place == moves - 1), hindrance)
-        conversation = Conversation(
-            self._actor["id"], self._system(), self._exchanges, self._script.undo, self._gap
-        )
+        conversation = Conversation(self._actor["id"], self._system(), self._exchanges, self._gap)
         return self._lengthened(conversation) if category == "long_context" else conversation
 
     def _draw(self, hindrance: str | None, *, last: bool) -> _Drawn:
@@ -149,6 +147,7 @@ class Composer:
             tags=[tag for tag, applies in tags.items() if applies],
             sql=scene.sql(move.sql, **drawn.plain),
             doubts=[scene.sql(doubt, **drawn.plain) for doubt in move.doubts],
+            undo=self._script.undo if move.kind == "do" else {},
         )
         if drawn.left_out:
             self._add_with_gap(request, drawn, drawn.left_out)

@@ -39,7 +39,10 @@ class Clerk:
                 self._filled("【{operator}公告】{past_day}　{unit}字第{serial}號"),
                 f"主旨：{self._filled(notice.subject)}",
                 "公告事項：",
-                *(f"{numeral(number)}、{text}" for number, text in enumerate(self._most_of(notice.points), 1)),
+                *(
+                    f"{numeral(number)}、{text}"
+                    for number, text in enumerate(self._most_of(notice.points), 1)
+                ),
             ]
         return "\n".join(lines)
 

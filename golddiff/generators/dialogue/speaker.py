@@ -9,7 +9,14 @@ from typing import Any, TypeVar
 from golddiff.engine.conversation import Said
 from golddiff.generators.dialogue.moves import Unfit
 from golddiff.generators.dialogue.text_files import SimulatorText, Voice
-from golddiff.generators.taiwan.dates import MINGUO_OFFSET, clock, minguo_day, minguo_month, near_day, week_day
+from golddiff.generators.taiwan.dates import (
+    MINGUO_OFFSET,
+    clock,
+    minguo_day,
+    minguo_month,
+    near_day,
+    week_day,
+)
 from golddiff.generators.taiwan.numerals import clipped, numeral, quantity
 from golddiff.generators.wording import choose
 from golddiff.schemas.multi_turn import Phrase

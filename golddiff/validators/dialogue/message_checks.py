@@ -35,7 +35,9 @@ def check_grounded(trial: Trial) -> Json:
                 if isinstance(value, str) and value != fields[name].get("default"):
                     checked += 1
                     if value not in known:
-                        raise Rejected("grounded", f"nothing told the solver {value!r}, passed to {call.name}")
+                        raise Rejected(
+                            "grounded", f"nothing told the solver {value!r}, passed to {call.name}"
+                        )
             known |= call.shown
     return {"values": checked}
 

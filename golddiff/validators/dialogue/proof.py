@@ -69,7 +69,9 @@ def _check_category(world: World, trial: Trial) -> Json:
     conversation, evidence = trial.conversation, {}
     if gap := conversation.gap:
         evidence["not early"] = withheld_checks.check_not_early(trial, gap)
-        evidence["value withheld"] = withheld_checks.check_value_withheld(trial, gap, world.settings.now.date())
+        evidence["value withheld"] = withheld_checks.check_value_withheld(
+            trial, gap, world.settings.now.date()
+        )
     for turn, exchange in enumerate(conversation.exchanges):
         if exchange.expects == "decline":
             evidence["tool withheld"] = withheld_checks.check_tool_withheld(trial, turn)

@@ -62,17 +62,23 @@ def check_forgiving(trial: Trial, rng: random.Random) -> Json:
         for detour in _detours(trial, turn, rng):
             replayed = trial.replay(turn, [*detour, *solved.calls], *later)
             if not replayed.passed or replayed.results[len(detour) :] != expected:
-                raise Rejected("forgiving", f"{detour[0].name}, taken back in turn {turn + 1}, leaves a trace")
+                raise Rejected(
+                    "forgiving", f"{detour[0].name}, taken back in turn {turn + 1}, leaves a trace"
+                )
             mistakes += 1
     return {"mistakes_put_right": mistakes}
 
 
 def _detours(trial: Trial, turn: int, rng: random.Random) -> Iterator[list[Call]]:
+    exchange = trial.conversation.exchanges[turn]
     for right in trial.reference[turn].writes:
-        undo = trial.conversation.undo.get(right.name)
-        if undo is None or undo in trial.conversation.exchanges[turn].withheld_tools:
+        undo = exchange.undo.get(right.name)
+        if undo is None or undo in exchange.withheld_tools:
             continue
-        for mistake in [right, *rng.sample(altered := list(_altered(trial, right, rng)), min(2, len(altered)))]:
+        for mistake in [
+            right,
+            *rng.sample(altered := list(_altered(trial, right, rng)), min(2, len(altered))),
+        ]:
             (result,) = trial.replay(turn, [mistake]).results
             if "error" not in result and (back := call_from(trial.tools[undo], mistake.arguments | result)):
                 yield [mistake, back]

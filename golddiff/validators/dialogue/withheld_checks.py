@@ -36,12 +36,17 @@ def check_value_withheld(trial: Trial, gap: Gap, today: date) -> Json:
     obvious = [0, 1, today.isoformat(), (today + timedelta(days=1)).isoformat()]
     for call in trial.reference[gap.turn + 1].writes:
         obvious += [field.get("default") for field in parameters_of(trial.tools[call.name]).values()]
-    if all(part in obvious for part in (said.value.values() if isinstance(said.value, dict) else [said.value])):
+    if all(
+        part in obvious for part in (said.value.values() if isinstance(said.value, dict) else [said.value])
+    ):
         raise Rejected("value withheld", f"{said.value!r} is anyone's first guess")
 
     results = list(_within_reach(trial, gap.turn))
     for result in results:
-        if _shows(result, said.value) and sum(_shows(result, other) for other in said.rivals) < RIVALS_IN_A_LIST:
+        if (
+            _shows(result, said.value)
+            and sum(_shows(result, other) for other in said.rivals) < RIVALS_IN_A_LIST
+        ):
             raise Rejected("value withheld", f"a tool shows {said.value!r}")
 
     # A rival that the tools refuse could be ruled out by trying it.

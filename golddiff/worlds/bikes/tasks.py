@@ -6,7 +6,14 @@ from golddiff.generators.dialogue import Move, Said, Scene, Thing, Values, only
 from golddiff.world import Client, Json, Row
 
 UNDO = {"rent_bike": "cancel_rental", "reserve_bikes": "cancel_reservation"}
-IRREPLACEABLE = ["rent_bike", "top_up_card", "suspend_card", "reserve_bikes", "cancel_reservation", "report_fault"]
+IRREPLACEABLE = [
+    "rent_bike",
+    "top_up_card",
+    "suspend_card",
+    "reserve_bikes",
+    "cancel_reservation",
+    "report_fault",
+]
 
 RESERVED = "FROM reservations r JOIN stations s ON s.id = r.station_id WHERE rider_id = {me}"
 STATION = Thing("station", "SELECT * FROM stations", ["station"])
@@ -46,7 +53,9 @@ def _draw_station(scene: Scene) -> Values:
     return {"at": scene.refer(STATION)[0]}
 
 
-ask_station = Move("ask_station", "ask", _draw_station, lambda api, v: _station(api, v.at["station"]), weight=1.5)
+ask_station = Move(
+    "ask_station", "ask", _draw_station, lambda api, v: _station(api, v.at["station"]), weight=1.5
+)
 
 
 def _draw_rental(scene: Scene) -> Values:
@@ -84,7 +93,9 @@ def _draw_other_type(scene: Scene) -> Values:
     rented = scene.column("SELECT bike_type FROM rentals WHERE rider_id = {me}")
     values = _just_rented(scene)
     scene.leave("rental")
-    return values | {"bike_type": scene.word("bike_type", [t for t in ("standard", "electric") if t not in rented])}
+    return values | {
+        "bike_type": scene.word("bike_type", [t for t in ("standard", "electric") if t not in rented])
+    }
 
 
 def _swap_bike(api: Client, v: Any) -> Json:
@@ -123,7 +134,9 @@ give_back = Move(
     "give_back",
     "do",
     _draw_return,
-    lambda api, v: api.call("return_bike", station_id=_station(api, v.station)["station_id"], minutes=v.minutes),
+    lambda api, v: api.call(
+        "return_bike", station_id=_station(api, v.station)["station_id"], minutes=v.minutes
+    ),
     f"""INSERT INTO rides SELECT 'rd_new', card_id, station_id, (SELECT id FROM stations WHERE station = {{station}}),
         {{minutes}}, {FEE} FROM rentals WHERE rider_id = {{me}};
     UPDATE cards SET balance = balance - (SELECT fee FROM rides WHERE id = 'rd_new')
@@ -243,14 +256,19 @@ reserve = Move(
 
 def _change(api: Client, v: Any, **changes: object) -> Json:
     fields = ("reservation_id", "pickup_date", "pickup_time", "bikes")
-    return api.call("change_reservation", **{field: _reservation(api, v)[field] for field in fields} | changes)
+    return api.call(
+        "change_reservation", **{field: _reservation(api, v)[field] for field in fields} | changes
+    )
 
 
 def _resize(name: str, sign: int) -> Move:
     def draw(scene: Scene) -> Values:
         scene.need(not scene.has_made("more_bikes") and not scene.has_made("fewer_bikes"))
         it, row = scene.refer(RESERVATION)
-        return {"it": it, "bikes": scene.count(range(1, 7 if sign > 0 else min(4, row["bikes"] - 1)), "[台|輛]")}
+        return {
+            "it": it,
+            "bikes": scene.count(range(1, 7 if sign > 0 else min(4, row["bikes"] - 1)), "[台|輛]"),
+        }
 
     return Move(
         name,

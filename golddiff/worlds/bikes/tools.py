@@ -124,7 +124,11 @@ def reserve_bikes(
 
 @write_tool
 def change_reservation(
-    ctx: Context, reservation_id: ReservationId, pickup_date: PickupDate, pickup_time: PickupTime, bikes: Bikes
+    ctx: Context,
+    reservation_id: ReservationId,
+    pickup_date: PickupDate,
+    pickup_time: PickupTime,
+    bikes: Bikes,
 ) -> Json:
     """修改團體預約的日期、時間或車數，不變的項目請填原本的值。改日期會換發新的預約代號。"""
     old_date = _reservation(ctx, reservation_id)["pickup_date"]

@@ -29,7 +29,13 @@ def patients(fill: Fill) -> Iterator[Row]:
         # No real number starts like this.
         phone = f"040000{rng.randrange(10_000):04}"
         for position, (relation, name) in enumerate(names.items(), 1):
-            yield {"account_id": account["id"], "name": name, "relation": relation, "position": position, "phone": phone}
+            yield {
+                "account_id": account["id"],
+                "name": name,
+                "relation": relation,
+                "position": position,
+                "phone": phone,
+            }
 
 
 @fills("doctors")

@@ -8,7 +8,14 @@ from golddiff.generators.dialogue import Move, Said, Scene, Thing, Values, Which
 from golddiff.world import Client, Json, Row
 
 UNDO = {"register": "cancel_registration", "schedule_pickup": "cancel_pickup"}
-IRREPLACEABLE = ["register", "cancel_registration", "set_reminder", "schedule_pickup", "cancel_pickup", "update_phone"]
+IRREPLACEABLE = [
+    "register",
+    "cancel_registration",
+    "set_reminder",
+    "schedule_pickup",
+    "cancel_pickup",
+    "update_phone",
+]
 
 CLINICS = "FROM clinics c JOIN doctors d ON d.id = c.doctor_id"
 REGISTERED = """FROM registrations r JOIN patients p ON p.id = r.patient_id JOIN clinics c ON c.id = r.clinic_id
@@ -38,7 +45,9 @@ def _who(scene: Scene, department: str) -> Said:
     """Someone of the right age, who has no appointment in this department yet."""
     family = scene.column("SELECT relation FROM patients WHERE account_id = {me} ORDER BY position")
     going = scene.column(f"SELECT relation {REGISTERED} AND department = {{name}}", name=department)
-    suited = [who for who in family if department in FOR_ANY_AGE or (who in CHILDREN) == (department == "小兒科")]
+    suited = [
+        who for who in family if department in FOR_ANY_AGE or (who in CHILDREN) == (department == "小兒科")
+    ]
     return scene.word("relation", [who for who in suited if who not in going])
 
 
@@ -82,7 +91,10 @@ def _on_registration(api: Client, v: Any, tool: str, **arguments: object) -> Jso
 def _draw_search(scene: Scene) -> Values:
     clinic = _any_clinic(scene)
     scene.leave("search", department=clinic["department"], day=clinic["visit_date"])
-    return {"department": scene.word("department", [clinic["department"]]), "day": scene.day([clinic["visit_date"]])}
+    return {
+        "department": scene.word("department", [clinic["department"]]),
+        "day": scene.day([clinic["visit_date"]]),
+    }
 
 
 def _listed(clinics: list[Row], entry: str) -> Json:
@@ -94,7 +106,8 @@ ask_clinics = Move(
     "ask",
     _draw_search,
     lambda api, v: _listed(
-        api.call("search_clinics", department=v.department, visit_date=v.day)["clinics"], "{period}{doctor}醫師"
+        api.call("search_clinics", department=v.department, visit_date=v.day)["clinics"],
+        "{period}{doctor}醫師",
     ),
     weight=2.5,
 )
@@ -109,7 +122,9 @@ def _draw_found(scene: Scene) -> Values:
     return carried | _registering(scene, who, search["department"]) | {"period": period}
 
 
-IN_DEPARTMENT = f"{REGISTER} WHERE department = {{department}} AND visit_date = {{day}} AND period = {{period}}"
+IN_DEPARTMENT = (
+    f"{REGISTER} WHERE department = {{department}} AND visit_date = {{day}} AND period = {{period}}"
+)
 register_found = Move(
     "register_found",
     "do",
@@ -147,7 +162,9 @@ register_doctor = _by("doctor", 1.5)
 def _draw_soonest(scene: Scene) -> Values:
     clinic = _any_clinic(scene)
     values = _registering(scene, _who(scene, clinic["department"]), clinic["department"])
-    doctors = scene.column("SELECT doctor FROM doctors WHERE doctor <> {own} ORDER BY id", own=clinic["doctor"])
+    doctors = scene.column(
+        "SELECT doctor FROM doctors WHERE doctor <> {own} ORDER BY id", own=clinic["doctor"]
+    )
     return values | {"doctor": Said(clinic["doctor"], clinic["doctor"], rivals=scene.rng.sample(doctors, 6))}
 
 
@@ -219,7 +236,11 @@ cancel = Move(
 def _reminder(name: str, *, again: bool) -> Move:
     def draw(scene: Scene) -> Values:
         it, found = scene.refer(REGISTRATION, f"remind_minutes {'>' if again else '='} 0")
-        lengths = [minutes for minutes in (30, 40, 45, 50, 60, 90, 120, 150, 180) if minutes != found["remind_minutes"]]
+        lengths = [
+            minutes
+            for minutes in (30, 40, 45, 50, 60, 90, 120, 150, 180)
+            if minutes != found["remind_minutes"]
+        ]
         return {"it": it, "minutes": scene.duration(lengths)}
 
     return Move(
@@ -235,7 +256,9 @@ def _reminder(name: str, *, again: bool) -> Move:
 
 remind = _reminder("remind", again=False)
 remind_otherwise = _reminder("remind_otherwise", again=True)
-ask_registration = Move("ask_registration", "ask", lambda scene: {"it": scene.refer(REGISTRATION)[0]}, _registration)
+ask_registration = Move(
+    "ask_registration", "ask", lambda scene: {"it": scene.refer(REGISTRATION)[0]}, _registration
+)
 
 
 def _prescription(api: Client, v: Any) -> Row:
@@ -248,7 +271,9 @@ def _pickup_days(scene: Scene, prescription: Row) -> Said:
 
 
 def _schedule(api: Client, v: Any, **changes: str) -> Json:
-    pickup = {field: _prescription(api, v)[field] for field in ("prescription_id", "pickup_date", "pickup_time")}
+    pickup = {
+        field: _prescription(api, v)[field] for field in ("prescription_id", "pickup_date", "pickup_time")
+    }
     return api.call("schedule_pickup", **pickup | changes)
 
 
@@ -264,7 +289,10 @@ def _draw_pickup_day(scene: Scene) -> Values:
 
 
 ask_prescription = Move(
-    "ask_prescription", "ask", lambda scene: {"it": scene.refer(PRESCRIPTION, "pickup_date IS NULL")[0]}, _prescription
+    "ask_prescription",
+    "ask",
+    lambda scene: {"it": scene.refer(PRESCRIPTION, "pickup_date IS NULL")[0]},
+    _prescription,
 )
 pickup = Move(
     "pickup",
@@ -303,7 +331,9 @@ cancel_pickup = Move(
 
 
 def _draw_phone(scene: Scene) -> Values:
-    adults = "SELECT relation FROM patients WHERE account_id = {me} AND relation NOT IN {young} ORDER BY position"
+    adults = (
+        "SELECT relation FROM patients WHERE account_id = {me} AND relation NOT IN {young} ORDER BY position"
+    )
     who = scene.word("relation", scene.column(adults, young=CHILDREN))
     # No real number starts like these.
     phone = scene.code(scene.rng.choice(["02-1234-####", "04-0000-####", "07-000-####"]))
@@ -315,7 +345,9 @@ new_phone = Move(
     "do",
     _draw_phone,
     lambda api, v: api.call(
-        "update_phone", patient_id=only(api.call("list_patients")["patients"], v.who)["patient_id"], phone=v.phone
+        "update_phone",
+        patient_id=only(api.call("list_patients")["patients"], v.who)["patient_id"],
+        phone=v.phone,
     ),
     "UPDATE patients SET phone = replace({phone}, '-', '') WHERE account_id = {me} AND {who}",
     ["update_phone"],

@@ -65,7 +65,9 @@ def list_prescriptions(ctx: Context) -> Json:
 
 
 @write_tool
-def register(ctx: Context, patient_id: PatientId, clinic_id: Annotated[str, "門診代號，以 cl_ 開頭。"]) -> Json:
+def register(
+    ctx: Context, patient_id: PatientId, clinic_id: Annotated[str, "門診代號，以 cl_ 開頭。"]
+) -> Json:
     """替一位就診人掛號。要改掛別的門診時，原本的掛號需另外取消。"""
     _check_patient(ctx, patient_id)
     if not ctx.find("clinics", id=clinic_id):
@@ -124,7 +126,9 @@ def cancel_pickup(ctx: Context, prescription_id: PrescriptionId) -> Json:
 
 
 @write_tool
-def update_phone(ctx: Context, patient_id: PatientId, phone: Annotated[str, "新的電話號碼，市話請含區碼。"]) -> Json:
+def update_phone(
+    ctx: Context, patient_id: PatientId, phone: Annotated[str, "新的電話號碼，市話請含區碼。"]
+) -> Json:
     """更改一位就診人病歷上的聯絡電話。"""
     _check_patient(ctx, patient_id)
     digits = re.sub(r"[-() ]", "", phone)

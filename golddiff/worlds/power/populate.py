@@ -25,7 +25,11 @@ def customers(fill: Fill) -> Iterator[Row]:
 def meters(fill: Fill) -> Iterator[Row]:
     for customer in fill.rows("customers"):
         for place in ["住家", *fill.rng.sample(fill.words["other_places"], fill.rng.randint(1, 2))]:
-            yield {"customer_id": customer["id"], "place": place, "last_reading": fill.rng.randint(8_000, 60_000)}
+            yield {
+                "customer_id": customer["id"],
+                "place": place,
+                "last_reading": fill.rng.randint(8_000, 60_000),
+            }
 
 
 @fills("bills")

@@ -8,7 +8,15 @@ from golddiff.generators.dialogue import Move, Said, Scene, Thing, Values, only
 from golddiff.world import Client, Json, Row
 
 UNDO = {"schedule_debit": "cancel_debit", "book_visit": "cancel_visit"}
-IRREPLACEABLE = ["pay_bill", "schedule_debit", "report_reading", "set_bill_alert", "set_ebill", "book_visit", "cancel_visit"]
+IRREPLACEABLE = [
+    "pay_bill",
+    "schedule_debit",
+    "report_reading",
+    "set_bill_alert",
+    "set_ebill",
+    "book_visit",
+    "cancel_visit",
+]
 
 METER = Thing("meter", "SELECT * FROM meters WHERE customer_id = {me}", ["place"])
 BILL = Thing(
@@ -18,7 +26,9 @@ BILL = Thing(
 )
 DEBIT = replace(BILL, name="debit")
 VISIT = Thing(
-    "visit", "SELECT v.*, place FROM visits v JOIN meters m ON m.id = v.meter_id WHERE customer_id = {me}", ["place"]
+    "visit",
+    "SELECT v.*, place FROM visits v JOIN meters m ON m.id = v.meter_id WHERE customer_id = {me}",
+    ["place"],
 )
 
 METER_OF_IT = "meter_id = (SELECT id FROM meters WHERE customer_id = {me} AND place = {it[place]})"
@@ -64,7 +74,10 @@ def _draw_other_month(scene: Scene) -> Values:
 
 ask_bill = Move("ask_bill", "ask", _draw_question, lambda api, v: _on_bill(api, v, "get_bill"), weight=3)
 ask_other_month = Move(
-    "ask_other_month", "ask", _draw_other_month, lambda api, v: _on_meter(api, v, "get_bill", bill_month=v.month)
+    "ask_other_month",
+    "ask",
+    _draw_other_month,
+    lambda api, v: _on_meter(api, v, "get_bill", bill_month=v.month),
 )
 pay = Move(
     "pay",
@@ -95,7 +108,9 @@ def _pay_all(api: Client, v: Any) -> Json:
     return _totalled([api.call("pay_bill", **key, method=v.method) for key in keys])
 
 
-ask_unpaid = Move("ask_unpaid", "ask", lambda scene: {"meter": _owing(scene)}, lambda api, v: _totalled(_unpaid(api, v)))
+ask_unpaid = Move(
+    "ask_unpaid", "ask", lambda scene: {"meter": _owing(scene)}, lambda api, v: _totalled(_unpaid(api, v))
+)
 pay_all = Move(
     "pay_all",
     "do",
@@ -129,7 +144,9 @@ def _schedule(api: Client, v: Any) -> Json:
 
 SCHEDULE = f"UPDATE bills SET debit_date = {{day}} WHERE {THAT_BILL}"
 debit = Move("debit", "do", _draw_debit, _schedule, SCHEDULE, ["schedule_debit"], weight=2.5)
-move_debit = Move("move_debit", "change", _draw_new_debit, _schedule, SCHEDULE, ["schedule_debit"], weight=2.5)
+move_debit = Move(
+    "move_debit", "change", _draw_new_debit, _schedule, SCHEDULE, ["schedule_debit"], weight=2.5
+)
 cancel_debit = Move(
     "cancel_debit",
     "cancel",
@@ -187,7 +204,12 @@ ebill, ebill_again = _setting("ebill", "email", "set_ebill", "email", _email, 0.
 def _draw_visit(scene: Scene) -> Values:
     meter, row = scene.refer(METER, "id NOT IN (SELECT meter_id FROM visits)")
     scene.leave("visit", made=True, place=row["place"])
-    return {"meter": meter, "service": scene.word("service"), "day": _working_day(scene), "time": scene.time(9, 16)}
+    return {
+        "meter": meter,
+        "service": scene.word("service"),
+        "day": _working_day(scene),
+        "time": scene.time(9, 16),
+    }
 
 
 visit = Move(
@@ -206,8 +228,8 @@ def _visit(api: Client, v: Any) -> Row:
 
 
 def _rebook(api: Client, v: Any, **changes: str) -> Json:
-    fields = ("meter_id", "service", "visit_date", "visit_time")
-    return api.call("book_visit", **{field: _visit(api, v)[field] for field in fields} | changes)
+    fields = ("meter_id", "visit_date", "visit_time")
+    return api.call("change_visit", **{field: _visit(api, v)[field] for field in fields} | changes)
 
 
 def _draw_visit_day(scene: Scene) -> Values:
@@ -227,7 +249,7 @@ visit_day = Move(
     _draw_visit_day,
     lambda api, v: _rebook(api, v, visit_date=v.day),
     f"UPDATE visits SET visit_date = {{day}} WHERE {THAT_VISIT}",
-    ["book_visit"],
+    ["change_visit"],
 )
 visit_time = Move(
     "visit_time",
@@ -235,7 +257,7 @@ visit_time = Move(
     lambda scene: {"it": scene.refer(VISIT)[0], "time": scene.time(9, 16)},
     lambda api, v: _rebook(api, v, visit_time=v.time),
     f"UPDATE visits SET visit_time = {{time}} WHERE {THAT_VISIT}",
-    ["book_visit"],
+    ["change_visit"],
     [f"SELECT 1 FROM visits WHERE {THAT_VISIT} AND visit_time = {{time}}"],
 )
 cancel_visit = Move(

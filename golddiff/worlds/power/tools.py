@@ -9,6 +9,8 @@ from golddiff.world import Context, Day, Json, Row, ToolError, read_tool, write_
 
 MeterId = Annotated[str, "電號，以 mt_ 開頭。"]
 BillMonth = Annotated[Month, "帳單月份，西元 YYYY-MM。"]
+VisitDate = Annotated[Day, "到府日期，西元 YYYY-MM-DD。"]
+VisitTime = Annotated[Clock, "到府時間，24 小時制 HH:MM。"]
 
 VISITING_HOURS = ("08:00", "18:00")
 METERS = """SELECT id AS meter_id, place, last_reading, reported_reading, alert_amount, email
@@ -57,7 +59,10 @@ def pay_bill(
 
 @write_tool
 def schedule_debit(
-    ctx: Context, meter_id: MeterId, bill_month: BillMonth, debit_date: Annotated[Day, "扣款日，西元 YYYY-MM-DD。"]
+    ctx: Context,
+    meter_id: MeterId,
+    bill_month: BillMonth,
+    debit_date: Annotated[Day, "扣款日，西元 YYYY-MM-DD。"],
 ) -> Json:
     """預約在某一天從已綁定的銀行帳戶扣繳一張帳單。已經有預約的，會改成新的日期。"""
     bill = _unpaid(ctx, meter_id, bill_month)
@@ -110,18 +115,26 @@ def book_visit(
     ctx: Context,
     meter_id: MeterId,
     service: Annotated[
-        Literal["meter_test", "wiring_check", "smart_meter"], "服務項目：電表校驗、線路安全檢查或換裝智慧電表。"
+        Literal["meter_test", "wiring_check", "smart_meter"],
+        "服務項目：電表校驗、線路安全檢查或換裝智慧電表。",
     ],
-    visit_date: Annotated[Day, "到府日期，西元 YYYY-MM-DD。"],
-    visit_time: Annotated[Clock, "到府時間，24 小時制 HH:MM。"],
+    visit_date: VisitDate,
+    visit_time: VisitTime,
 ) -> Json:
-    """預約到府服務。每個電號只能有一筆，再次預約會取代原本的，可用來改期。"""
-    place = _meter(ctx, meter_id)["place"]
-    if visit_date <= ctx.now[:10] or not VISITING_HOURS[0] <= visit_time <= VISITING_HOURS[1]:
-        raise ToolError(f"最早只能預約明天，時間須在 {' 到 '.join(VISITING_HOURS)} 之間。")
-    ctx.delete("visits", meter_id=meter_id)
-    visit = ctx.insert("visits", meter_id=meter_id, service=service, visit_date=visit_date, visit_time=visit_time)
-    return {"place": place} | visit
+    """預約到府服務。每個電號同時只能有一筆。"""
+    place, slot = _meter(ctx, meter_id)["place"], _checked_slot(ctx, visit_date, visit_time)
+    if ctx.find("visits", meter_id=meter_id):
+        raise ToolError("這個電號已經有到府服務預約。")
+    return {"place": place} | ctx.insert("visits", meter_id=meter_id, service=service, **slot)
+
+
+@write_tool
+def change_visit(ctx: Context, meter_id: MeterId, visit_date: VisitDate, visit_time: VisitTime) -> Json:
+    """更改到府服務的日期或時間，不變的項目請填原本的值。"""
+    place, slot = _meter(ctx, meter_id)["place"], _checked_slot(ctx, visit_date, visit_time)
+    if not ctx.update("visits", slot, meter_id=meter_id):
+        raise ToolError("這個電號沒有到府服務預約。")
+    return {"place": place} | slot
 
 
 @write_tool
@@ -131,6 +144,12 @@ def cancel_visit(ctx: Context, meter_id: MeterId) -> Json:
     if not ctx.delete("visits", meter_id=meter_id):
         raise ToolError("這個電號沒有到府服務預約。")
     return {"place": place, "cancelled": True}
+
+
+def _checked_slot(ctx: Context, visit_date: str, visit_time: str) -> Row:
+    if visit_date <= ctx.now[:10] or not VISITING_HOURS[0] <= visit_time <= VISITING_HOURS[1]:
+        raise ToolError(f"最早只能預約明天，時間須在 {' 到 '.join(VISITING_HOURS)} 之間。")
+    return {"visit_date": visit_date, "visit_time": visit_time}
 
 
 def _meter(ctx: Context, meter_id: str) -> Row:

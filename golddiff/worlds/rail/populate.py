@@ -45,7 +45,11 @@ def stops(fill: Fill) -> Iterator[Row]:
         for made, station in enumerate(stop for stop in line if stop["name"] not in train["_skipped"]):
             running = round(abs(station["km"] - line[0]["km"]) / KM_A_MINUTE)
             hour, minute = divmod(train["_leaves"] + running + made * MINUTES_A_STOP, 60)
-            yield {"train_no": train["train_no"], "station": station["name"], "clock": f"{hour:02}:{minute:02}"}
+            yield {
+                "train_no": train["train_no"],
+                "station": station["name"],
+                "clock": f"{hour:02}:{minute:02}",
+            }
 
 
 @fills("bookings", after=["stops"])

@@ -67,7 +67,9 @@ def _search(api: Client, v: Any, **limits: str) -> list[Row]:
 
 def _book(api: Client, v: Any, train_no: str) -> Json:
     route = {"origin": v.origin, "destination": v.destination}
-    return api.call("book_ticket", travel_date=v.day, train_no=train_no, **route, **v.party, car_class=v.car_class)
+    return api.call(
+        "book_ticket", travel_date=v.day, train_no=train_no, **route, **v.party, car_class=v.car_class
+    )
 
 
 def _book_first(api: Client, v: Any) -> Json:
@@ -245,7 +247,9 @@ move_day = Move(
     "move_day",
     "change",
     _draw_new_day,
-    lambda api, v: _on_booking(api, v, "change_train", travel_date=v.day, train_no=_booking(api, v)["train_no"]),
+    lambda api, v: _on_booking(
+        api, v, "change_train", travel_date=v.day, train_no=_booking(api, v)["train_no"]
+    ),
     f"UPDATE bookings SET travel_date = {{day}} WHERE {THAT_BOOKING}",
     ["change_train"],
     weight=1.5,
@@ -256,7 +260,10 @@ def _headcount(name: str, ticket: str, sign: int) -> Move:
     def draw(scene: Scene) -> Values:
         _is_one_way(scene)
         it, booking = scene.refer(BOOKING, f"{UNPAID} AND meals = 0")
-        return {"it": it, "count": scene.count(range(1, min(3, booking[ticket]) if sign < 0 else 3), "[個|位]")}
+        return {
+            "it": it,
+            "count": scene.count(range(1, min(3, booking[ticket]) if sign < 0 else 3), "[個|位]"),
+        }
 
     def solve(api: Client, v: Any) -> Json:
         party = {kind: _booking(api, v)[kind] for kind in ("adults", "children")}

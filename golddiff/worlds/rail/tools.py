@@ -147,7 +147,9 @@ def _ride(ctx: Context, trip: Row) -> list[Row]:
 
 
 def _fare(ctx: Context, origin: str, destination: str, car_class: str) -> int:
-    km: int = ctx.value("SELECT max(km) - min(km) FROM stations WHERE name IN (:a, :b)", a=origin, b=destination)
+    km: int = ctx.value(
+        "SELECT max(km) - min(km) FROM stations WHERE name IN (:a, :b)", a=origin, b=destination
+    )
     return round(km * FARE_A_KM[car_class] / 10) * 10
 
 
