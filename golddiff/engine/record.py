@@ -40,6 +40,7 @@ class Record:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
+        self._first_rows: dict[str, dict[tuple[Any, ...], None]] = {}
         # One thread keeps results in a stable order. The next two settings make DuckDB agree with SQLite.
         self.connection = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
         self.connection.execute("SET integer_division = true")
@@ -88,17 +89,30 @@ class Record:
             self.connection.rollback()
 
     def diffs_after_each(self, scripts: Iterable[str]) -> list[list[Change]]:
-        """Run privileged scripts in turn, and give the difference from the start after each. Then undo them."""
-        self._snapshot()
+        """Run privileged scripts in turn, and give the difference from the start after each. Then undo them.
+
+        It reads each written table whole, which for a small one costs a quarter of an `EXCEPT`.
+        """
         by_table: dict[str, list[Change]] = {}
         diffs = []
         self.connection.begin()
         try:
             for sql in scripts:
+                written = [
+                    self.schema.tables[name] for name in self.tables_named_in(" ".join(_WRITTEN.findall(sql)))
+                ]
+                for table in written:
+                    if table.name not in self._first_rows:
+                        self._first_rows[table.name] = dict.fromkeys(self.tuples(table))
                 if sql:
                     self.connection.execute(sql)
-                for name in self.tables_named_in(" ".join(_WRITTEN.findall(sql))):
-                    by_table[name] = list(self._diff(self.schema.tables[name]))
+                for table in written:
+                    before, after = self._first_rows[table.name], dict.fromkeys(self.tuples(table))
+                    gone, new = (
+                        [row for row in before if row not in after],
+                        [row for row in after if row not in before],
+                    )
+                    by_table[table.name] = list(_changes(table, gone, new))
                 diffs.append([change for changes in by_table.values() for change in changes])
         finally:
             self.connection.rollback()
@@ -143,18 +157,26 @@ class Record:
                 yield table
 
     def _diff(self, table: Table) -> Iterator[Change]:
-        def only_in(one: str, other: str) -> dict[tuple[Any, ...], Row]:
+        def only_in(one: str, other: str) -> list[tuple[Any, ...]]:
             name = quoted(table.name)
-            found = self.tuples(table, f"(FROM {one}.{name} EXCEPT ALL FROM {other}.{name})")
-            rows = (dict(zip(table.columns, values, strict=True)) for values in found)
-            return {tuple(row[column] for column in table.key): row for row in rows}
+            return self.tuples(table, f"(FROM {one}.{name} EXCEPT ALL FROM {other}.{name})")
 
-        before, after = only_in("snapshot", "main"), only_in("main", "snapshot")
-        for key, row in before.items():
-            yield Change(table.name, "update" if key in after else "delete", row, after.get(key))
-        for key, row in after.items():
-            if key not in before:
-                yield Change(table.name, "insert", None, row)
+        return _changes(table, only_in("snapshot", "main"), only_in("main", "snapshot"))
+
+
+def _changes(
+    table: Table, gone: Iterable[tuple[Any, ...]], new: Iterable[tuple[Any, ...]]
+) -> Iterator[Change]:
+    def by_key(found: Iterable[tuple[Any, ...]]) -> dict[tuple[Any, ...], Row]:
+        rows = (dict(zip(table.columns, values, strict=True)) for values in found)
+        return {tuple(row[column] for column in table.key): row for row in rows}
+
+    before, after = by_key(gone), by_key(new)
+    for key, row in before.items():
+        yield Change(table.name, "update" if key in after else "delete", row, after.get(key))
+    for key, row in after.items():
+        if key not in before:
+            yield Change(table.name, "insert", None, row)
 
 
 def _orphans(key: ForeignKey) -> str:

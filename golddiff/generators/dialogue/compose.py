@@ -9,7 +9,7 @@ from typing import Any
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.client import Client
-from golddiff.engine.conversation import Conversation, Exchange, Gap, Solver
+from golddiff.engine.conversation import Conversation, Exchange, Gap, Said, Solver
 from golddiff.engine.instance import Copy
 from golddiff.engine.world import World
 from golddiff.generators.dialogue.moves import Move, Unfit, Values
@@ -81,11 +81,16 @@ class Composer:
         hindered = category in ("miss_param", "miss_func")
         moves = turns - hindered
         hindered_at = self._rng.randrange(moves) if hindered else None
+        documents = self._documents() if category == "long_context" else []
+        pasted_at = self._rng.randrange(1, moves) if documents else None
         for place in range(moves):
             hindrance = category if place == hindered_at else None
-            self._add(self._draw(hindrance, last=place == moves - 1), hindrance)
-        conversation = Conversation(self._actor["id"], self._system(), self._exchanges, self._gap)
-        return self._lengthened(conversation) if category == "long_context" else conversation
+            drawn = self._draw(hindrance, last=place == moves - 1)
+            self._add(drawn, hindrance, documents[-1] if place == pasted_at else "")
+        system = "\n\n".join(
+            [self._system(), *(f"{talk().terms_intro}\n\n{terms}" for terms in documents[:1])]
+        )
+        return Conversation(self._actor["id"], system, self._exchanges, self._gap, documents)
 
     def _draw(self, hindrance: str | None, *, last: bool) -> _Drawn:
         follow_up = bool(self._drawn) and self._rng.random() < ODDS_OF_FOLLOWING_UP
@@ -130,17 +135,17 @@ class Composer:
             self._scene.rows(doubt, **drawn.plain) for doubt in drawn.move.doubts
         )
 
-    def _add(self, drawn: _Drawn, hindrance: str | None) -> None:
+    def _add(self, drawn: _Drawn, hindrance: str | None, pasted: str) -> None:
         move, scene = drawn.move, self._scene
         text = scene.text.moves[move.name]
         regrets = move.kind in ("change", "cancel") and drawn.refers_back and self._has_just_acted()
         tags = {REFERS_BACK: drawn.refers_back, CHANGE_OF_MIND: regrets, CANCELLATION: move.kind == "cancel"}
         frames = text.without[drawn.left_out].say if drawn.left_out else text.say
-        frame = self._in_voice(self._frame(frames), drawn, regrets)
+        frame = self._in_voice(self._opening(drawn, regrets, bool(pasted)), self._frame(frames))
         request = Exchange(
             move.name,
             "answer" if move.kind == "ask" else "act",
-            *self._spoken(frame, drawn.values),
+            *self._spoken(frame, drawn.values | {"pasted": Said(None, pasted)}),
             solve=self._solver(move, drawn.plain),
             values=drawn.values,
             phrases=scene.phrases,
@@ -163,10 +168,11 @@ class Composer:
         said = drawn.values[name]
         rivals = [self._solver(drawn.move, drawn.plain | {name: rival}) for rival in said.rivals]
         self._gap = Gap(len(self._exchanges), name, said, rivals)
-        question = self._scene.text.moves[request.move].without[name].ask
-        message, frame = self._spoken(self._frame(talk().answer), {"value": said})
+        text = self._scene.text.moves[request.move].without[name]
+        answer = self._frame(talk().answer).replace("{value}", choose(text.give, self._rng))
+        message, frame = self._spoken(answer, {"value": said})
         self._exchanges += [
-            replace(request, expects="ask", solve=lambda api: question, values={}, sql="", doubts=()),
+            replace(request, expects="ask", solve=lambda api: text.ask, values={}, sql="", doubts=()),
             replace(request, message=message, frame=frame, tags=()),
         ]
 
@@ -184,16 +190,20 @@ class Composer:
     def _frame(self, frames: list[str]) -> str:
         return choose(frames_for(frames, holdout=self._holdout), self._rng)
 
-    def _in_voice(self, frame: str, drawn: _Drawn, regrets: bool) -> str:
+    def _opening(self, drawn: _Drawn, regrets: bool, pastes: bool) -> str:
         voice = self._scene.voice
+        if pastes:
+            return f"{self._frame(talk().notices_intro)}\n\n{{pasted}}\n\n{self._frame(talk().notices_outro)}"
         if not self._drawn:
-            opening = voice.greeting
-        elif regrets:
-            opening = voice.regret
-        else:
-            opening = voice.follow if drawn.refers_back else voice.shift
-        lead, please, closing = (choose(part, self._rng) for part in (opening, voice.please, voice.closing))
-        text = lead + frame.replace("{please}", please)
+            return choose(voice.greeting, self._rng)
+        if not drawn.refers_back or self._scene.leaps_back:
+            return choose(voice.shift, self._rng)
+        return choose(voice.regret if regrets else voice.follow, self._rng)
+
+    def _in_voice(self, opening: str, frame: str) -> str:
+        voice = self._scene.voice
+        text = opening + frame.replace("{please}", choose(voice.please, self._rng))
+        closing = choose(voice.closing, self._rng)
         # Nobody says 麻煩 or 謝謝 twice in a breath.
         return text if closing[:1] in text else text + closing
 
@@ -225,18 +235,7 @@ class Composer:
             notes=text.notes,
         )
 
-    def _lengthened(self, conversation: Conversation) -> Conversation:
-        """Terms come between today's date and every request; notices come between two requests."""
+    def _documents(self) -> list[str]:
+        """Terms, which come between today's date and every request, and notices, which come between two."""
         clerk = Clerk(self._world, self._rng)
-        terms, notices = clerk.terms(), clerk.notices()
-        exchanges = list(conversation.exchanges)
-        place = self._rng.randrange(1, len(exchanges))
-        intro, outro = self._frame(talk().notices_intro), self._frame(talk().notices_outro)
-        pasted_in = exchanges[place]
-        exchanges[place] = replace(
-            pasted_in,
-            message=f"{intro}\n\n{notices}\n\n{outro}{pasted_in.message}",
-            frame=f"{intro}{MASK}{outro}{pasted_in.frame}",
-        )
-        system = f"{conversation.system}\n\n{talk().terms_intro}\n\n{terms}"
-        return replace(conversation, system=system, exchanges=exchanges, documents=[terms, notices])
+        return [clerk.terms(), clerk.notices()]

@@ -20,14 +20,16 @@ ODDS_OF_EARLIER = 0.7
 
 @dataclass(frozen=True)
 class Topic:
-    name: str
     fields: Row
     made: bool
+    called: str
 
 
 class Scene(Speaker):
     def __init__(self, world: World, copy: Copy, actor: str, voice: Voice, rng: random.Random) -> None:
         super().__init__(simulator_text(world), voice, world.settings.now.date(), rng)
+        # Whether the move being drawn refers to something older than the turn before.
+        self.leaps_back = False
         self._copy = copy
         self._actor = actor
         self._moves: list[str] = []
@@ -60,9 +62,9 @@ class Scene(Speaker):
     def has_made(self, move: str) -> bool:
         return move in self._moves
 
-    def leave(self, name: str, /, *, made: bool = False, **fields: Any) -> None:
-        """Name a subject of this turn, for the next to refer back to."""
-        self._leaving[name] = Topic(name, fields, made)
+    def leave(self, name: str, /, *, made: bool = False, called: str = "", **fields: Any) -> None:
+        """Name a subject of this turn for the next to refer back to, as `called` if 這筆 would be unclear."""
+        self._leaving[name] = Topic(fields, made, called)
 
     def forget(self) -> None:
         """Leave none of this turn's subjects so far to be referred back to."""
@@ -88,7 +90,8 @@ class Scene(Speaker):
         for topic, phrases in ways:
             for row in rows:
                 if topic and topic.fields.items() <= row.items():
-                    words = choose(phrases, self.rng)
+                    self.leaps_back = phrases is text.earlier
+                    words = topic.called or choose(phrases, self.rng)
                     return self._pointing(thing, row, Which(topic.fields), words, carried=True), row
         self.need(not back)
         row, description = self.rng.choice(rows), choose(text.described, self.rng)
@@ -98,6 +101,7 @@ class Scene(Speaker):
 
     def begin_move(self) -> None:
         self.phrases = []
+        self.leaps_back = False
         self.forget()
 
     def end_move(self, move: str, values: Values) -> None:

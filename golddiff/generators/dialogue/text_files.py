@@ -49,6 +49,8 @@ class Talk(Model):
 class GapText(Model):
     say: Options
     ask: str
+    # The value in words that are clear whatever question the model put.
+    give: Options = ["{value}"]
 
 
 class MoveText(Model):

@@ -29,11 +29,12 @@ def check_strict(trial: Trial, rng: random.Random) -> Json:
     unchanged = 0
     for turn, solved in enumerate(trial.reference):
         for description, calls in _wrong_edits(trial, turn, rng):
-            replayed = trial.replay(turn, calls)
-            if replayed.passed and replayed.state != solved.state:
+            if not trial.replay(turn, calls).passed:
+                failed[turn] += 1
+            elif trial.state_after(turn, calls) == trial.state_after(turn, solved.writes):
+                unchanged += 1
+            else:
                 raise Rejected("strict", f"{description} in turn {turn + 1} changes the state and passes")
-            failed[turn] += not replayed.passed
-            unchanged += replayed.passed
     return {"edits_failed_by_turn": failed, "edits_with_same_state": unchanged}
 
 

@@ -32,7 +32,6 @@ class Solved:
 
     trace: list[TracedCall]
     reply: str
-    state: list[bytes]
 
     @property
     def calls(self) -> list[Call]:
@@ -51,8 +50,6 @@ class Solved:
 class Replayed:
     passed: bool
     results: list[Json]
-    # The exact change, with nothing left out or relabelled.
-    state: list[bytes]
 
 
 class Trial:
@@ -74,14 +71,20 @@ class Trial:
         self.reference = self._solved()
 
     def replay(self, turn: int, calls: Sequence[Call], *later_turns: Sequence[Call]) -> Replayed:
-        """Play as the reference up to `turn`, then make these calls. Grades as far as was played."""
-        with self._at(turn, turn + 1 + len(later_turns)) as (episode, backend):
+        """From the reference's state at the start of `turn`, make these calls. Grades the turns played."""
+        with self._at(turn, turn + 1 + len(later_turns)) as (episode, _):
             results = []
             for made in (calls, *later_turns):
                 results += [episode.call(*call) for call in made]
-                state = _exact(backend)
                 episode.end_turn()
-            return Replayed(episode.grade().passed, results, state)
+            return Replayed(episode.grade().passed, results)
+
+    def state_after(self, turn: int, calls: Sequence[Call]) -> list[bytes]:
+        """The exact change, with nothing left out or relabelled."""
+        with self._at(turn, turn + 1) as (episode, backend):
+            for call in calls:
+                episode.call(*call)
+            return sorted(map(to_json, backend.changes()))
 
     def attempt(self, turn: int, solver: Solver) -> bool | None:
         """Whether another solver passes this turn. None if the tools refuse it."""
@@ -94,14 +97,14 @@ class Trial:
 
     def _solved(self) -> list[Solved]:
         reference = []
-        with self._at(0, len(self._turns), self._instance.rules.call_budget) as (episode, backend):
+        with self._at(0, len(self._turns), self._instance.rules.call_budget) as (episode, _):
             for exchange in self.conversation.exchanges:
                 client = Client(episode, self.tools)
                 try:
                     reply = exchange.solve(client)
                 except Refused as refusal:
                     raise Rejected("solvable", f"{exchange.move} was refused: {refusal}") from None
-                reference.append(Solved(client.trace, reply, _exact(backend)))
+                reference.append(Solved(client.trace, reply))
                 episode.end_turn(reply)
             if not (verdict := episode.grade()).passed:
                 raise Rejected("solvable", f"the SQL and the reference disagree. {verdict.reason}")
@@ -110,12 +113,11 @@ class Trial:
     @contextmanager
     def _at(self, turn: int, turns: int, budget: int = 1_000_000) -> Iterator[tuple[Episode, WorldBackend]]:
         backend = WorldBackend(self._instance, self.tools, self.conversation.actor, self._world.now)
-        grader = StateGrader(self._differ, self._gold[:turns])
-        with Episode(self.conversation.system, self._turns[:turns], backend, grader, budget) as episode:
-            for earlier in range(turn):
-                for call in self.reference[earlier].writes:
-                    episode.call(*call)
-                episode.end_turn()
+        for earlier in range(turn):
+            for call in self.reference[earlier].writes:
+                backend.answer(*call)
+        grader = StateGrader(self._differ, self._gold[turn:turns])
+        with Episode(self.conversation.system, self._turns[turn:turns], backend, grader, budget) as episode:
             yield episode, backend
 
 
@@ -139,7 +141,3 @@ def rows_in(value: object) -> Iterator[Json]:
         for item in value.values() if isinstance(value, dict) else value:
             if isinstance(item, dict | list):
                 yield from rows_in(item)
-
-
-def _exact(backend: WorldBackend) -> list[bytes]:
-    return sorted(map(to_json, backend.changes()))

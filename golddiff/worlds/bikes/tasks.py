@@ -188,6 +188,7 @@ def _draw_transfer(scene: Scene) -> Values:
     scene.forget()
     others = f"SELECT card FROM ({CARD.sql}) WHERE {USABLE} AND card <> {{own}} ORDER BY card"
     # Enough stays on the card for any ride.
+    scene.need(row["balance"] > 350)
     amount = scene.amount(range(50, min(row["balance"] - 100, 800), 50))
     return {"card": card, "to": scene.word("card", scene.column(others, own=row["card"])), "amount": amount}
 

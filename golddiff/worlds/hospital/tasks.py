@@ -48,7 +48,11 @@ def _who(scene: Scene, department: str) -> Said:
     suited = [
         who for who in family if department in FOR_ANY_AGE or (who in CHILDREN) == (department == "小兒科")
     ]
-    return scene.word("relation", [who for who in suited if who not in going])
+    who = scene.word("relation", [who for who in suited if who not in going])
+    # Once someone else has come up, 幫我掛 could be on their behalf.
+    if who.value == "本人" and (scene.told("who") or scene.told("it")):
+        return replace(who, text=scene.phrase("myself"))
+    return who
 
 
 def _any_clinic(scene: Scene) -> Row:
@@ -183,7 +187,11 @@ register_soonest = Move(
 def _draw_companion(scene: Scene) -> Values:
     it, registration = scene.refer(REGISTRATION, "remind_minutes = 0", back=True)
     who = _who(scene, registration["department"])
-    return {"it": replace(it, text="")} | _registering(scene, who, registration["department"])
+    called = scene.phrase("companion", who=who.text)
+    scene.leave(
+        "registration", made=True, called=called, relation=who.value, department=registration["department"]
+    )
+    return {"it": replace(it, text=""), "who": who}
 
 
 register_companion = Move(

@@ -1,10 +1,11 @@
 """What a customer of an electricity company asks for."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from golddiff.generators.dialogue import Move, Said, Scene, Thing, Values, only
+from golddiff.generators.dialogue import Move, Said, Scene, Thing, Values, Which, only
 from golddiff.world import Client, Json, Row
 
 UNDO = {"schedule_debit": "cancel_debit", "book_visit": "cancel_visit"}
@@ -52,8 +53,17 @@ def _on_meter(api: Client, v: Any, tool: str, **arguments: object) -> Json:
 
 def _bill(scene: Scene, where: str, thing: Thing = BILL) -> tuple[Said, Row]:
     it, bill = scene.refer(thing, where)
-    scene.leave("meter", place=bill["place"])
+    if not it.carried:
+        scene.leave("meter", place=bill["place"])
     return it, bill
+
+
+def _meter(scene: Scene, where: str = "TRUE") -> tuple[Said, Row]:
+    meter, row = scene.refer(METER, where)
+    # 這一戶 follows the place's name, not another 這一戶.
+    if meter.carried:
+        scene.forget()
+    return meter, row
 
 
 def _draw_question(scene: Scene) -> Values:
@@ -92,7 +102,7 @@ pay = Move(
 
 def _owing(scene: Scene) -> Said:
     """A meter with two unpaid bills, and no debit that a payment would cut across."""
-    return scene.refer(METER, f"(SELECT count(*) FROM bills WHERE meter_id = id AND {UNPAID}) > 1")[0]
+    return _meter(scene, f"(SELECT count(*) FROM bills WHERE meter_id = id AND {UNPAID}) > 1")[0]
 
 
 def _unpaid(api: Client, v: Any) -> list[Row]:
@@ -158,20 +168,22 @@ cancel_debit = Move(
 )
 
 
-def _setting(name: str, column: str, tool: str, parameter: str, draw_value: Any, weight: float) -> list[Move]:
+def _setting(
+    name: str, column: str, tool: str, parameter: str, draw_value: Callable[[Scene, Row], Said], weight: float
+) -> list[Move]:
     """The move that sets one of a meter's settings, and the one that corrects it a turn later."""
 
     def draw(scene: Scene) -> Values:
-        meter, row = scene.refer(METER)
+        meter, row = _meter(scene)
         scene.leave(name, place=row["place"])
         return {"meter": meter, parameter: draw_value(scene, row)}
 
     def redraw(scene: Scene) -> Values:
-        scene.topic(name)
-        meter, row = scene.refer(METER, back=True)
+        which = Which(scene.topic(name))
+        row = scene.pick(f"{METER.sql} AND {{which}}", which=which)
         said = draw_value(scene, row)
         scene.need(said.value != row[column])
-        return {"meter": replace(meter, text=""), parameter: said}
+        return {"meter": Said(which, carried=True), parameter: said}
 
     def solve(api: Client, v: Any) -> Json:
         return _on_meter(api, v, tool, **{parameter: getattr(v, parameter)})
@@ -202,7 +214,7 @@ ebill, ebill_again = _setting("ebill", "email", "set_ebill", "email", _email, 0.
 
 
 def _draw_visit(scene: Scene) -> Values:
-    meter, row = scene.refer(METER, "id NOT IN (SELECT meter_id FROM visits)")
+    meter, row = _meter(scene, "id NOT IN (SELECT meter_id FROM visits)")
     scene.leave("visit", made=True, place=row["place"])
     return {
         "meter": meter,

@@ -168,8 +168,8 @@ book_numbered = Move(
 def _draw_return(scene: Scene) -> Values:
     it, out = scene.refer(BOOKING, back=True)
     day = scene.day(_free_days(scene, scene.days(1, 4, since=out["travel_date"])))
-    values = {"it": replace(it, text=""), "day": day, "time": scene.time(12, 18)}
-    return _booked(scene, values)
+    scene.leave("booking", made=True, called=scene.phrase("return_trip"), travel_date=day.value)
+    return {"it": replace(it, text=""), "day": day, "time": scene.time(12, 18)}
 
 
 def _book_return(api: Client, v: Any) -> Json:
