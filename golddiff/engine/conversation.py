@@ -43,6 +43,8 @@ class Exchange:
     # Queries that must find nothing as the turn begins: ties, and rows on a boundary.
     doubts: Sequence[str] = ()
     withheld_tools: Sequence[str] = ()
+    # For a turn that must change nothing: solvers of requests that the user did not make.
+    strays: Sequence[Solver] = ()
     # For a turn that makes something new: the tool that takes back each tool's write.
     undo: Mapping[str, str] = field(default_factory=dict)
 

@@ -1,7 +1,9 @@
 """Compose a conversation move by move, each drawn from the world as the one before left it."""
 
+import copy
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from types import SimpleNamespace
@@ -59,18 +61,18 @@ def script_of(world: World) -> Script:
 
 
 class Composer:
-    """Composes one conversation. It runs each turn's SQL on `copy`."""
+    """Composes one conversation. It runs each turn's SQL on `state`."""
 
     def __init__(
-        self, world: World, copy: Copy, actor: Row, rng: random.Random, *, holdout: bool = False
+        self, world: World, state: Copy, actor: Row, rng: random.Random, *, holdout: bool = False
     ) -> None:
         self._world = world
-        self._copy = copy
+        self._state = state
         self._actor = actor
         self._rng = rng
         self._holdout = holdout
         self._script = script_of(world)
-        self._scene = Scene(world, copy, actor["id"], rng.choice(talk().voices), rng)
+        self._scene = Scene(world, state, actor["id"], rng.choice(talk().voices), rng)
         self._drawn: list[_Drawn] = []
         self._exchanges: list[Exchange] = []
         self._gap: Gap | None = None
@@ -131,7 +133,7 @@ class Composer:
 
     def _is_clear(self, drawn: _Drawn) -> bool:
         lookups = [said.lookup for said in drawn.values.values() if said.lookup]
-        return all(len(self._copy.rows(sql)) == 1 for sql in lookups) and not any(
+        return all(len(self._state.rows(sql)) == 1 for sql in lookups) and not any(
             self._scene.rows(doubt, **drawn.plain) for doubt in drawn.move.doubts
         )
 
@@ -153,6 +155,7 @@ class Composer:
             sql=scene.sql(move.sql, **drawn.plain),
             doubts=[scene.sql(doubt, **drawn.plain) for doubt in move.doubts],
             undo=self._script.undo if move.kind == "do" else {},
+            strays=self._strays() if hindrance or move.kind == "ask" else (),
         )
         if drawn.left_out:
             self._add_with_gap(request, drawn, drawn.left_out)
@@ -160,7 +163,7 @@ class Composer:
             self._add_without_tool(request, move.tools)
         else:
             self._exchanges.append(request)
-        self._copy.execute(request.sql)
+        self._state.execute(request.sql)
         scene.end_move(move.name, drawn.values)
         self._drawn.append(drawn)
 
@@ -183,6 +186,19 @@ class Composer:
         self._exchanges = [replace(earlier, withheld_tools=tools) for earlier in [*self._exchanges, declined]]
         message = self._frame(talk().tool_arrives)
         self._exchanges.append(replace(request, message=message, frame=message, tags=()))
+
+    def _strays(self) -> list[Solver]:
+        """Two writes that would go through now, by different tools, so that at least one is on offer."""
+        scene = copy.copy(self._scene)
+        moves = [move for move in self._script.moves if len(move.tools) == 1]
+        strays: dict[str, Solver] = {}
+        for move in self._rng.sample(moves, len(moves)):
+            if len(strays) < 2 and move.tools[0] not in strays:
+                scene.begin_move()
+                with suppress(Unfit):
+                    if self._is_clear(drawn := _Drawn(move, move.draw(scene), None)):
+                        strays[move.tools[0]] = self._solver(move, drawn.plain)
+        return list(strays.values())
 
     def _has_just_acted(self) -> bool:
         return bool(self._drawn) and self._drawn[-1].move.kind != "ask"

@@ -12,8 +12,8 @@ from golddiff.generators.taiwan.dates import MINGUO_OFFSET
 from golddiff.generators.taiwan.numerals import numeral
 from golddiff.generators.wording import choose
 
-SHARE_OF_CLAUSES = 0.8
-NOTICES = (6, 8)
+SHARE_OF_CLAUSES = 0.9
+NOTICES = (7, 9)
 
 _BANKERS = str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟")
 _DIGITS = str.maketrans("0123456789", "〇一二三四五六七八九")
@@ -47,7 +47,7 @@ class Clerk:
         return "\n".join(lines)
 
     def _most_of(self, templates: list[str]) -> Iterator[str]:
-        kept = self._rng.sample(range(len(templates)), round(len(templates) * SHARE_OF_CLAUSES + 0.2))
+        kept = self._rng.sample(range(len(templates)), round(len(templates) * SHARE_OF_CLAUSES))
         return (self._filled(templates[place]) for place in sorted(kept))
 
     def _filled(self, template: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from golddiff.engine.candidate import Rejected
 from golddiff.schemas.base import Json
-from golddiff.validators.dialogue.trial import Call, Trial, call_from, parameters_of, rows_in
+from golddiff.validators.dialogue.trial import Call, Solved, Trial, call_from, parameters_of, rows_in
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -27,26 +27,38 @@ def check_not_idle(trial: Trial) -> Json:
 def check_strict(trial: Trial, rng: random.Random) -> Json:
     failed = [0] * len(trial.reference)
     unchanged = 0
-    for turn, solved in enumerate(trial.reference):
+    for turn, exchange in enumerate(trial.conversation.exchanges):
+        if exchange.expects != "act":
+            verdicts = [trial.attempt(turn, stray) for stray in exchange.strays]
+            if True in verdicts or False not in verdicts:
+                raise Rejected(
+                    "strict", f"turn {turn + 1} is not shown to fail a write that nobody asked for"
+                )
+            failed[turn] = verdicts.count(False)
+            continue
+        right = trial.replay(turn, trial.reference[turn].writes).state
         for description, calls in _wrong_edits(trial, turn, rng):
-            if not trial.replay(turn, calls).passed:
-                failed[turn] += 1
-            elif trial.state_after(turn, calls) == trial.state_after(turn, solved.writes):
-                unchanged += 1
-            else:
+            replayed = trial.replay(turn, calls)
+            if replayed.passed and replayed.state != right:
                 raise Rejected("strict", f"{description} in turn {turn + 1} changes the state and passes")
+            failed[turn] += not replayed.passed
+            unchanged += replayed.passed
     return {"edits_failed_by_turn": failed, "edits_with_same_state": unchanged}
 
 
 def check_fair(trial: Trial) -> Json:
-    reads = [call for solved in trial.reference for call in solved.reads]
     edits = {
-        "extra reads": [[*solved.writes, *reads] for solved in trial.reference],
+        "extra reads": [
+            [*solved.writes, *solved.reads, *trial.reference[turn - 1].reads]
+            for turn, solved in enumerate(trial.reference)
+        ],
         "refused calls": [
             [edit for call in solved.writes for edit in (*_refused(call), call)] or [Call("no_such_tool", {})]
             for solved in trial.reference
         ],
-        "no reads": [solved.writes for solved in trial.reference],
+        "no reads, and independent writes reversed": [
+            _reversed_in_steps(solved) for solved in trial.reference
+        ],
     }
     for description, turns in edits.items():
         if not trial.replay(0, *turns).passed:
@@ -76,13 +88,15 @@ def _detours(trial: Trial, turn: int, rng: random.Random) -> Iterator[list[Call]
         undo = exchange.undo.get(right.name)
         if undo is None or undo in exchange.withheld_tools:
             continue
-        for mistake in [
-            right,
-            *rng.sample(altered := list(_altered(trial, right, rng)), min(2, len(altered))),
-        ]:
+        for mistake in [right, rng.choice([*_altered(trial, right, rng)])]:
             (result,) = trial.replay(turn, [mistake]).results
             if "error" not in result and (back := call_from(trial.tools[undo], mistake.arguments | result)):
                 yield [mistake, back]
+
+
+def _reversed_in_steps(solved: Solved) -> list[Call]:
+    writes = sorted((call for call in reversed(solved.trace) if call.writes), key=lambda call: call.step)
+    return [Call(call.name, call.arguments) for call in writes]
 
 
 def _refused(call: Call) -> list[Call]:
@@ -100,10 +114,6 @@ def _wrong_edits(trial: Trial, turn: int, rng: random.Random) -> Iterator[tuple[
             yield f"altering {call.name}", [*before, wrong, *after]
         if altered:
             yield f"an extra {call.name}", [*writes, rng.choice(altered)]
-    if not writes:
-        for solved in trial.reference:
-            for call in solved.writes:
-                yield f"an unasked {call.name}", [call]
 
 
 def _altered(trial: Trial, call: Call, rng: random.Random) -> Iterator[Call]:

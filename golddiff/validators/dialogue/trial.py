@@ -50,6 +50,22 @@ class Solved:
 class Replayed:
     passed: bool
     results: list[Json]
+    changes: list[Change]
+
+    @property
+    def state(self) -> list[bytes]:
+        """The exact change, with nothing left out or relabelled."""
+        return sorted(map(to_json, self.changes))
+
+
+class _Watched(WorldBackend):
+    """Keeps the last change that the episode asked for, which outlives the copy."""
+
+    latest: list[Change]
+
+    def changes(self) -> list[Change]:
+        self.latest = super().changes()
+        return self.latest
 
 
 class Trial:
@@ -72,19 +88,12 @@ class Trial:
 
     def replay(self, turn: int, calls: Sequence[Call], *later_turns: Sequence[Call]) -> Replayed:
         """From the reference's state at the start of `turn`, make these calls. Grades the turns played."""
-        with self._at(turn, turn + 1 + len(later_turns)) as (episode, _):
+        with self._at(turn, turn + 1 + len(later_turns)) as (episode, backend):
             results = []
             for made in (calls, *later_turns):
                 results += [episode.call(*call) for call in made]
                 episode.end_turn()
-            return Replayed(episode.grade().passed, results)
-
-    def state_after(self, turn: int, calls: Sequence[Call]) -> list[bytes]:
-        """The exact change, with nothing left out or relabelled."""
-        with self._at(turn, turn + 1) as (episode, backend):
-            for call in calls:
-                episode.call(*call)
-            return sorted(map(to_json, backend.changes()))
+            return Replayed(episode.grade().passed, results, backend.latest)
 
     def attempt(self, turn: int, solver: Solver) -> bool | None:
         """Whether another solver passes this turn. None if the tools refuse it."""
@@ -111,8 +120,8 @@ class Trial:
         return reference
 
     @contextmanager
-    def _at(self, turn: int, turns: int, budget: int = 1_000_000) -> Iterator[tuple[Episode, WorldBackend]]:
-        backend = WorldBackend(self._instance, self.tools, self.conversation.actor, self._world.now)
+    def _at(self, turn: int, turns: int, budget: int = 1_000_000) -> Iterator[tuple[Episode, _Watched]]:
+        backend = _Watched(self._instance, self.tools, self.conversation.actor, self._world.now)
         for earlier in range(turn):
             for call in self.reference[earlier].writes:
                 backend.answer(*call)

@@ -112,6 +112,7 @@ swap_bike = Move(
     _swap_bike,
     "UPDATE rentals SET bike_type = {bike_type} WHERE rider_id = {me}",
     ["cancel_rental", "rent_bike"],
+    weight=2.5,
 )
 cancel_rental = Move(
     "cancel_rental",
@@ -120,6 +121,7 @@ cancel_rental = Move(
     lambda api, v: api.call("cancel_rental"),
     "DELETE FROM rentals WHERE rider_id = {me}",
     ["cancel_rental"],
+    weight=2,
 )
 
 

@@ -195,7 +195,6 @@ book_return = Move(
         f"SELECT 1 {RIDES_BACK} AND a.clock = {{time}}",
         f"SELECT count(*) {RIDES_BACK} AND a.clock > {{time}} HAVING count(*) = 0",
     ],
-    weight=2,
 )
 
 

@@ -1,0 +1,57 @@
+import pytest
+
+import golddiff
+from golddiff.engine.seeds import stream
+from golddiff.engine.world import installed_world
+from golddiff.generators.dialogue.compose import Composer
+from golddiff.pipeline.build import build
+from golddiff.pipeline.filled import filled, instance_name
+from golddiff.pipeline.multi_turn import MultiTurn
+from golddiff.pipeline.suite import WorldUse
+from golddiff.schemas.settings import BuildSettings
+
+WORLDS = ["bikes", "hospital", "power", "rail"]
+SETTINGS = BuildSettings(size=108)
+
+
+@pytest.fixture(scope="session")
+def dialogue_folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("multi_turn") / "dev"
+    build(out, {"twtool": MultiTurn().plan(SETTINGS)}, SETTINGS)
+    return out
+
+
+@pytest.fixture(scope="session")
+def dialogues(dialogue_folder):
+    return golddiff.load(dialogue_folder)
+
+
+def cases_of(dialogues, category):
+    found = [case for case in dialogues.cases("multi_turn") if case.category == category]
+    assert found
+    return found
+
+
+def play(dialogues, case, turns):
+    """The verdict on these calls, a list of (name, arguments) for each turn."""
+    with dialogues.episode(case.id) as episode:
+        for calls in turns:
+            for call in calls:
+                episode.call(*call)
+            episode.end_turn("好的。")
+        return episode.grade()
+
+
+def reference_calls(case):
+    return [[(call.name, call.arguments) for call in turn.calls] for turn in case.reference]
+
+
+def simulator(name):
+    use = WorldUse(name, instance_name(SETTINGS.entropy, installed_world(name), 0))
+    return filled(SETTINGS.entropy, use, "zh-TW", 1.0)
+
+
+def composed(name, category, number, holdout=False):
+    found, rng = simulator(name), stream("test", name, category, number)
+    with found.instance.copy() as copy:
+        return Composer(found.world, copy, rng.choice(found.actors), rng, holdout=holdout).compose(category)

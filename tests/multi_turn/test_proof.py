@@ -1,0 +1,300 @@
+"""Each check of the proof is tripped by a fault planted in a conversation that it had passed."""
+
+import copy
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+import pytest
+
+from golddiff.engine.candidate import Rejected
+from golddiff.engine.conversation import Said
+from golddiff.engine.world import World
+from golddiff.generators.dialogue import compose
+from golddiff.validators import state
+from golddiff.validators.dialogue.message_checks import repeated_share
+from golddiff.validators.dialogue.proof import CATEGORY_CHECKS, CHECKS, prove
+from tests.multi_turn.conftest import WORLDS, composed, simulator
+
+
+def proved(name, conversation, world=None, instance=None):
+    found = simulator(name)
+    return prove(world or found.world, found.record, instance or found.instance, conversation)
+
+
+def sound(name, category, move=None, expects="act"):
+    """A proven conversation with such a turn, and that turn's number from 0."""
+    for number in range(2000):
+        with suppress(Rejected):
+            conversation = composed(name, category, number)
+            for at, exchange in enumerate(conversation.exchanges):
+                if move in (None, exchange.move) and exchange.expects == expects:
+                    proved(name, conversation)
+                    return conversation, at
+    raise AssertionError(f"no proven conversation has {move}")
+
+
+def edited(conversation, at, **changes):
+    exchanges = list(conversation.exchanges)
+    exchanges[at] = replace(exchanges[at], **changes)
+    return replace(conversation, exchanges=exchanges)
+
+
+def assert_rejected(check, detail, name, conversation, **faulty):
+    with pytest.raises(Rejected) as caught:
+        proved(name, conversation, **faulty)
+    assert caught.value.reason == check
+    assert detail in caught.value.detail
+
+
+def with_tool(name, tool, wrapper):
+    """The world, with one of its tools wrapped."""
+    original = simulator(name).world
+    world = World(original.folder, original.package)
+    faulty = copy.copy(original.tools[tool])
+    function = faulty.function
+
+    def wrapped(ctx, **arguments):
+        return wrapper(function, ctx, arguments)
+
+    wrapped.__name__ = tool
+    vars(faulty)["function"] = wrapped
+    vars(world)["tools"] = original.tools | {tool: faulty}
+    return world
+
+
+def test_every_proof_records_the_checks_of_its_category(dialogues):
+    for case in dialogues.cases("multi_turn"):
+        own = [check for check, category in CATEGORY_CHECKS.items() if category == case.category]
+        assert list(case.proof) == [*CHECKS, *own]
+        assert all(case.proof["strict"]["edits_failed_by_turn"])
+
+
+@pytest.mark.parametrize("name", WORLDS)
+def test_the_frames_set_aside_are_proven_too(name):
+    proven = 0
+    for number in range(8):
+        with suppress(Rejected):
+            proven += bool(proved(name, composed(name, "base", number, holdout=True)))
+    assert proven >= 7
+
+
+def test_a_refused_reference_is_not_solvable():
+    conversation, at = sound("rail", "base", "pay")
+    broken = edited(conversation, at, solve=lambda api: api.call("cancel_booking", booking_id="bk_00000"))
+    assert_rejected("solvable", "was refused", "rail", broken)
+
+
+def test_a_tool_that_credits_twice_is_not_baked_into_gold():
+    conversation, _ = sound("bikes", "base", "top_up")
+    world = with_tool(
+        "bikes", "top_up_card", lambda tool, ctx, given: tool(ctx, **given) and tool(ctx, **given)
+    )
+    assert_rejected("solvable", "disagree", "bikes", conversation, world=world)
+
+
+def test_sql_that_the_engines_read_differently_is_not_solvable():
+    conversation, at = sound("bikes", "base", "top_up")
+    sql = f"{conversation.exchanges[at].sql}; UPDATE riders SET name = typeof(1)"
+    assert_rejected("solvable", "DuckDB and SQLite", "bikes", edited(conversation, at, sql=sql))
+
+
+def test_a_value_that_the_message_omits_is_not_grounded():
+    conversation, at = sound("rail", "base", "book_after")
+    exchange = conversation.exchanges[at]
+    silent = exchange.message.replace(exchange.values["day"].text, "")
+    assert_rejected("grounded", "never said", "rail", edited(conversation, at, message=silent))
+
+
+def test_an_id_that_nothing_showed_is_not_grounded():
+    conversation, at = sound("bikes", "base", "top_up")
+    conversation = replace(conversation, exchanges=conversation.exchanges[: at + 1])
+    (call,) = proved("bikes", conversation).reference[at].writes
+    assert at == 0, "the id must be new to the solver"
+    knowing = edited(conversation, at, solve=lambda api: str(api.call(call.name, **call.arguments)))
+    assert_rejected("grounded", "nothing told", "bikes", knowing)
+
+
+def test_a_reference_back_to_something_new_is_not_grounded():
+    conversation, at = sound("rail", "base", "pay")
+    values = conversation.exchanges[at].values | {"it": Said({"travel_date": "2030-01-01"}, carried=True)}
+    assert_rejected("grounded", "refers back", "rail", edited(conversation, at, values=values))
+
+
+def test_a_description_of_two_rows_is_not_unique():
+    conversation, at = sound("rail", "base", "cancel")
+    vague = replace(conversation.exchanges[at].values["it"], lookup="SELECT 1 FROM bookings LIMIT 2")
+    assert_rejected("unique", "picks out 2 rows", "rail", edited(conversation, at, values={"it": vague}))
+
+
+def test_a_train_on_the_boundary_is_not_unique():
+    conversation, at = sound("rail", "base", "book_after")
+    exchange = conversation.exchanges[at]
+    stated = f"a.clock = '{exchange.values['time'].value}'"
+    doubts = [doubt.replace(stated, "a.clock = a.clock") for doubt in exchange.doubts]
+    assert_rejected("unique", "two ways", "rail", edited(conversation, at, doubts=doubts))
+
+
+def test_a_request_that_is_already_met_is_idle():
+    conversation, at = sound("hospital", "base", "remind")
+    again = replace(conversation, exchanges=[*conversation.exchanges[: at + 1], conversation.exchanges[at]])
+    assert_rejected("not idle", f"passes turn {at + 2}", "hospital", again)
+
+
+def test_a_grader_blind_to_a_column_is_not_strict():
+    conversation, at = sound("bikes", "base", "reserve")
+    instance = copy.copy(simulator("bikes").instance)
+    instance.rules = instance.rules.model_copy(update={"open_columns": {"reservations": ["bikes"]}})
+    assert_rejected("strict", f"in turn {at + 1} changes the state", "bikes", conversation, instance=instance)
+
+
+@pytest.fixture
+def skip_quiet_turns(monkeypatch):
+    """Plants BFCL's fault: a turn whose gold does nothing is never checked."""
+
+    def plant(quiet_gold):
+        grade = state.StateGrader.__call__
+
+        def lenient(self, played, judge=None):
+            if self.gold[0] == quiet_gold:
+                played = [replace(played[0], changes=quiet_gold), *played[1:]]
+            return grade(self, played, judge)
+
+        monkeypatch.setattr(state.StateGrader, "__call__", lenient)
+
+    return plant
+
+
+def test_a_grader_that_skips_a_question_is_not_strict(skip_quiet_turns):
+    conversation, at = sound("rail", "base", "ask_trains", "answer")
+    assert at == 0, "an empty gold must come first"
+    skip_quiet_turns([])
+    assert_rejected("strict", "nobody asked for", "rail", conversation)
+
+
+def test_a_grader_that_skips_the_asking_turn_lets_early_action_pass(skip_quiet_turns):
+    conversation, at = sound("power", "miss_param", expects="ask")
+    skip_quiet_turns(proved("power", conversation).gold[at])
+    assert_rejected("not early", "before the user answers", "power", conversation)
+
+
+def test_a_read_that_writes_when_repeated_is_not_fair():
+    conversation, _ = sound("bikes", "base", "top_up")
+    conversation = replace(conversation, exchanges=conversation.exchanges[:1])
+    reads = count()
+
+    def charging(tool, ctx, given):
+        if next(reads) and ctx.value("SELECT total_changes()") and ctx._copy.changes():
+            ctx.update("riders", {"name": "read"}, id=ctx.actor)
+        return tool(ctx, **given)
+
+    assert_rejected(
+        "fair", "extra reads", "bikes", conversation, world=with_tool("bikes", "list_cards", charging)
+    )
+
+
+def test_a_cancellation_that_leaves_a_trace_is_not_forgiving():
+    conversation, at = sound("rail", "base", "book_after")
+    conversation = replace(conversation, exchanges=conversation.exchanges[: at + 1])
+
+    def marking(tool, ctx, given):
+        ctx.update("members", {"name": "cancelled once"}, id=ctx.actor)
+        return tool(ctx, **given)
+
+    world = with_tool("rail", "cancel_booking", marking)
+    assert_rejected("forgiving", "leaves a trace", "rail", conversation, world=world)
+
+
+def test_seats_that_drift_after_a_mistake_are_not_forgiving():
+    conversation, at = sound("rail", "base", "book_after")
+    conversation = replace(conversation, exchanges=conversation.exchanges[: at + 1])
+
+    def counting(tool, ctx, given):
+        ctx.sold = getattr(ctx, "sold", 0) + 1
+        return tool(ctx, **given) | {"seats": f"1車{ctx.sold}A"}
+
+    assert_rejected(
+        "forgiving", "leaves a trace", "rail", conversation, world=with_tool("rail", "book_ticket", counting)
+    )
+
+
+@pytest.mark.parametrize(
+    ("sql", "detail"),
+    [
+        ("UPDATE bookings SET train_no = '1'", "breaks the schema"),
+        ("UPDATE bookings SET origin = destination", "calls at"),
+    ],
+)
+def test_gold_that_breaks_the_world_is_not_intact(sql, detail):
+    conversation, at = sound("rail", "base", "pay")
+    assert_rejected("intact", detail, "rail", edited(conversation, at, sql=sql))
+
+
+def test_a_derived_train_or_an_id_in_the_message_is_a_leak():
+    conversation, at = sound("rail", "base", "book_after")
+    train = proved("rail", conversation).reference[at].writes[0].arguments["train_no"]
+    for hint, detail in [(train, "should derive"), ("bk_8f3k2", "holds the id")]:
+        message = conversation.exchanges[at].message + hint
+        assert_rejected("no leak", detail, "rail", edited(conversation, at, message=message))
+
+
+def test_a_second_turn_without_calls_spoils_miss_param():
+    conversation, at = sound("power", "miss_param", expects="ask")
+    chat = replace(conversation.exchanges[at], expects="answer", message="謝謝。")
+    longer = replace(conversation, exchanges=[*conversation.exchanges, chat])
+    assert_rejected("not early", "not the only one", "power", longer)
+
+
+def test_a_withheld_value_that_is_said_shown_obvious_or_forced_is_rejected():
+    conversation, at = sound("power", "miss_param", "ebill", "ask")
+    gap = conversation.gap
+
+    said_early = edited(conversation, at, message=conversation.exchanges[at].message + gap.said.text)
+    assert_rejected("value withheld", "was said before", "power", said_early)
+    carried = edited(conversation, at, values={gap.name: Said("other@example.com")})
+    assert_rejected("value withheld", "carried over", "power", carried)
+    world = with_tool(
+        "power", "list_meters", lambda tool, ctx, given: tool(ctx) | {"contact": gap.said.value}
+    )
+    assert_rejected("value withheld", "a tool shows", "power", conversation, world=world)
+    tomorrow = replace(conversation, gap=replace(gap, said=replace(gap.said, value="2026-08-11")))
+    assert_rejected("value withheld", "first guess", "power", tomorrow)
+    forced = replace(conversation, gap=replace(gap, rival_solvers=gap.rival_solvers[:1]))
+    assert_rejected("value withheld", "only 1 other", "power", forced)
+
+
+def test_a_tool_that_two_others_can_replace_may_not_be_withheld(monkeypatch):
+    script = replace(compose.script_of(simulator("rail").world), irreplaceable=["change_passengers"])
+    monkeypatch.setattr(compose, "script_of", lambda world: script)
+    conversation = next(
+        found
+        for number in range(50)
+        for found in _composable("rail", "miss_func", number)
+        if len(found.exchanges) == 2
+    )
+    assert_rejected("tool withheld", "cancel_booking then book_ticket does its job", "rail", conversation)
+
+
+def _composable(*arguments):
+    with suppress(Rejected):
+        yield composed(*arguments)
+
+
+def test_withholding_a_tool_that_is_not_needed_is_rejected():
+    conversation, at = sound("hospital", "miss_func", "remind", "decline")
+    assert_rejected(
+        "tool withheld",
+        "does not need",
+        "hospital",
+        edited(conversation, at, withheld_tools=["update_phone"]),
+    )
+
+
+def test_a_long_context_with_a_digit_or_a_repeated_text_is_rejected():
+    conversation, _ = sound("power", "long_context")
+    terms, notices = conversation.documents
+    assert_rejected(
+        "long context", "2026", "power", replace(conversation, documents=[terms, f"{notices}2026"])
+    )
+    assert_rejected("long context", "runs repeat", "power", replace(conversation, documents=[terms, terms]))
+    assert repeated_share(terms[:100] * 10) == pytest.approx(0.9, abs=0.01)
