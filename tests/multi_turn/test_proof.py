@@ -3,7 +3,6 @@
 import copy
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 
 import pytest
 
@@ -32,6 +31,20 @@ def sound(name, category, move=None, expects="act"):
                     proved(name, conversation)
                     return conversation, at
     raise AssertionError(f"no proven conversation has {move}")
+
+
+def alone(name, move):
+    """A proven conversation of this one move."""
+    conversations = (found for number in range(2000) for found in composable(name, "base", number))
+    conversation = next(found for found in conversations if found.exchanges[0].move == move)
+    conversation = replace(conversation, exchanges=conversation.exchanges[:1])
+    proved(name, conversation)
+    return conversation
+
+
+def composable(*arguments):
+    with suppress(Rejected):
+        yield composed(*arguments)
 
 
 def edited(conversation, at, **changes):
@@ -107,11 +120,9 @@ def test_a_value_that_the_message_omits_is_not_grounded():
 
 
 def test_an_id_that_nothing_showed_is_not_grounded():
-    conversation, at = sound("bikes", "base", "top_up")
-    conversation = replace(conversation, exchanges=conversation.exchanges[: at + 1])
-    (call,) = proved("bikes", conversation).reference[at].writes
-    assert at == 0, "the id must be new to the solver"
-    knowing = edited(conversation, at, solve=lambda api: str(api.call(call.name, **call.arguments)))
+    conversation = alone("bikes", "top_up")
+    (call,) = proved("bikes", conversation).reference[0].writes
+    knowing = edited(conversation, 0, solve=lambda api: str(api.call(call.name, **call.arguments)))
     assert_rejected("grounded", "nothing told", "bikes", knowing)
 
 
@@ -166,8 +177,9 @@ def skip_quiet_turns(monkeypatch):
 
 
 def test_a_grader_that_skips_a_question_is_not_strict(skip_quiet_turns):
-    conversation, at = sound("rail", "base", "ask_trains", "answer")
-    assert at == 0, "an empty gold must come first"
+    conversations = (composed("rail", "base", number) for number in range(2000))
+    conversation = next(found for found in conversations if found.exchanges[0].expects == "answer")
+    proved("rail", conversation)
     skip_quiet_turns([])
     assert_rejected("strict", "nobody asked for", "rail", conversation)
 
@@ -179,23 +191,18 @@ def test_a_grader_that_skips_the_asking_turn_lets_early_action_pass(skip_quiet_t
 
 
 def test_a_read_that_writes_when_repeated_is_not_fair():
-    conversation, _ = sound("bikes", "base", "top_up")
-    conversation = replace(conversation, exchanges=conversation.exchanges[:1])
-    reads = count()
-
     def charging(tool, ctx, given):
-        if next(reads) and ctx.value("SELECT total_changes()") and ctx._copy.changes():
-            ctx.update("riders", {"name": "read"}, id=ctx.actor)
+        if getattr(ctx, "has_read", False):
+            ctx.update("riders", {"name": "read twice"}, id=ctx.actor)
+        ctx.has_read = True
         return tool(ctx, **given)
 
-    assert_rejected(
-        "fair", "extra reads", "bikes", conversation, world=with_tool("bikes", "list_cards", charging)
-    )
+    world = with_tool("bikes", "list_cards", charging)
+    assert_rejected("fair", "extra reads", "bikes", alone("bikes", "top_up"), world=world)
 
 
 def test_a_cancellation_that_leaves_a_trace_is_not_forgiving():
-    conversation, at = sound("rail", "base", "book_after")
-    conversation = replace(conversation, exchanges=conversation.exchanges[: at + 1])
+    conversation = alone("rail", "book_after")
 
     def marking(tool, ctx, given):
         ctx.update("members", {"name": "cancelled once"}, id=ctx.actor)
@@ -206,8 +213,7 @@ def test_a_cancellation_that_leaves_a_trace_is_not_forgiving():
 
 
 def test_seats_that_drift_after_a_mistake_are_not_forgiving():
-    conversation, at = sound("rail", "base", "book_after")
-    conversation = replace(conversation, exchanges=conversation.exchanges[: at + 1])
+    conversation = alone("rail", "book_after")
 
     def counting(tool, ctx, given):
         ctx.sold = getattr(ctx, "sold", 0) + 1
@@ -269,15 +275,10 @@ def test_a_tool_that_two_others_can_replace_may_not_be_withheld(monkeypatch):
     conversation = next(
         found
         for number in range(50)
-        for found in _composable("rail", "miss_func", number)
+        for found in composable("rail", "miss_func", number)
         if len(found.exchanges) == 2
     )
     assert_rejected("tool withheld", "cancel_booking then book_ticket does its job", "rail", conversation)
-
-
-def _composable(*arguments):
-    with suppress(Rejected):
-        yield composed(*arguments)
 
 
 def test_withholding_a_tool_that_is_not_needed_is_rejected():
