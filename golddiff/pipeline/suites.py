@@ -3,11 +3,13 @@
 from golddiff.errors import InputError
 from golddiff.pipeline.ebench import Ebench
 from golddiff.pipeline.single_turn import SingleTurn
+from golddiff.pipeline.multi_turn import MultiTurn
 from golddiff.pipeline.suite import Suite
 
 SUITES: dict[str, Suite] = {
     "ebench": Ebench(),
     "twtool": SingleTurn(),
+    "twtool": MultiTurn(),
 }
 
 

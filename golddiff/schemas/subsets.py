@@ -8,6 +8,7 @@ from golddiff.schemas.base import Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
 from golddiff.schemas.single_turn import BaitRow, SingleTurnCase, SingleTurnDifficulty
+from golddiff.schemas.multi_turn import MultiTurnCase, MultiTurnDifficulty
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ _ALL = [
     Subset(
         "single_turn_hard", "twtool", SingleTurnCase, {"difficulty": SingleTurnDifficulty, "bait": BaitRow}
     ),
+    Subset("multi_turn", "twtool", MultiTurnCase, {"difficulty": MultiTurnDifficulty}),
 ]
 
 SUBSETS = {subset.name: subset for subset in _ALL}

@@ -4,6 +4,7 @@ from functools import singledispatch
 
 from golddiff.cli.display import as_json
 from golddiff.cli.previews import ebench, single_turn
+from golddiff.cli.previews import ebench, multi_turn
 from golddiff.schemas.cases import Case
 
 
@@ -20,6 +21,7 @@ def gold_sections(case: Case) -> dict[str, str]:
 
 
 for module in (ebench, single_turn):
+for module in (ebench, multi_turn):
     preview.register(module.preview)
     gold_sections.register(module.gold_sections)
 

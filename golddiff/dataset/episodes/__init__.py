@@ -3,6 +3,7 @@
 from functools import singledispatch
 
 from golddiff.dataset.episodes import ebench, single_turn
+from golddiff.dataset.episodes import ebench, multi_turn
 from golddiff.dataset.stored_worlds import StoredWorlds
 from golddiff.engine.episode import Episode
 from golddiff.schemas.cases import Case
@@ -14,4 +15,5 @@ def open_episode(case: Case, worlds: StoredWorlds) -> Episode:
 
 
 for module in (ebench, single_turn):
+for module in (ebench, multi_turn):
     open_episode.register(module.open_episode)
