@@ -1,11 +1,13 @@
 """The suites that a build can name."""
 
 from golddiff.errors import InputError
+from golddiff.pipeline.banking import Banking
 from golddiff.pipeline.ebench import Ebench
 from golddiff.pipeline.suite import Suite
 
 SUITES: dict[str, Suite] = {
     "ebench": Ebench(),
+    "twbank": Banking(),
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from golddiff.errors import InputError
+from golddiff.schemas.banking import BankingCase, BankingDifficulty
 from golddiff.schemas.base import Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
@@ -23,6 +24,7 @@ class Subset:
 
 _ALL = [
     Subset("ebench", "ebench", EbenchCase, {"difficulty": EbenchDifficulty}),
+    Subset("banking", "twbank", BankingCase, {"difficulty": BankingDifficulty}),
 ]
 
 SUBSETS = {subset.name: subset for subset in _ALL}

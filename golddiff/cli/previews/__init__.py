@@ -3,7 +3,7 @@
 from functools import singledispatch
 
 from golddiff.cli.display import as_json
-from golddiff.cli.previews import ebench
+from golddiff.cli.previews import banking, ebench
 from golddiff.schemas.cases import Case
 
 
@@ -19,7 +19,7 @@ def gold_sections(case: Case) -> dict[str, str]:
     raise TypeError(f"{type(case).__name__} has no preview")
 
 
-for module in (ebench,):
+for module in (ebench, banking):
     preview.register(module.preview)
     gold_sections.register(module.gold_sections)
 

@@ -2,7 +2,7 @@
 
 from functools import singledispatch
 
-from golddiff.dataset.episodes import ebench
+from golddiff.dataset.episodes import banking, ebench
 from golddiff.dataset.stored_worlds import StoredWorlds
 from golddiff.engine.episode import Episode
 from golddiff.schemas.cases import Case
@@ -13,5 +13,5 @@ def open_episode(case: Case, worlds: StoredWorlds) -> Episode:
     raise TypeError(f"{type(case).__name__} has no episode")
 
 
-for module in (ebench,):
+for module in (ebench, banking):
     open_episode.register(module.open_episode)

@@ -1,0 +1,149 @@
+"""CALC: each answer follows from the method, day count and rounding that its question states."""
+
+from decimal import Decimal
+
+from golddiff.generators.banking.draw import Draw, rounded
+from golddiff.schemas.base import Json
+
+WITHHOLDING = Decimal("0.10")
+WITHHOLDING_WAIVED_UP_TO = 2_000
+PREMIUM = Decimal("0.0211")
+PREMIUM_FROM = 20_000
+
+
+def level_payment(principal: int, percent: Decimal, months: int) -> Decimal:
+    rate = percent / 1200
+    return principal * rate / (1 - (1 + rate) ** -months)
+
+
+def mortgage(draw: Draw) -> Json:
+    months = draw["years"] * 12
+    return {"months": months, "answer": rounded(level_payment(draw["loan"], draw["rate"], months))}
+
+
+def grace(draw: Draw) -> Json:
+    months = (draw["years"] - draw["grace"]) * 12
+    return {
+        "months": months,
+        "during": rounded(draw["loan"] * draw["rate"] / 1200),
+        "answer": rounded(level_payment(draw["loan"], draw["rate"], months)),
+    }
+
+
+def equal_principal(draw: Draw) -> Json:
+    months = draw["years"] * 12
+    share = Decimal(draw["loan"]) / months
+    interest = (draw["loan"] - share * (draw["period"] - 1)) * draw["rate"] / 1200
+    return {
+        "months": months,
+        "paid": draw["period"] - 1,
+        "share": rounded(share, 2),
+        "interest": rounded(interest, 2),
+        "answer": rounded(share + interest),
+    }
+
+
+def rate_rise(draw: Draw) -> Json:
+    months, new_rate = draw["years"] * 12, draw["rate"] + Decimal(draw["rise"])
+    before, after = (rounded(level_payment(draw["loan"], rate, months)) for rate in (draw["rate"], new_rate))
+    return {"months": months, "new_rate": new_rate, "before": before, "after": after, "answer": after - before}
+
+
+def deposit_compound(draw: Draw) -> Json:
+    months = draw["years"] * 12
+    return {"months": months, "answer": rounded(draw["amount"] * (1 + draw["rate"] / 1200) ** months)}
+
+
+def deposit_net(draw: Draw) -> Json:
+    """Half of these land on NT$20,000 of interest, where the premium applies and the tax does not."""
+    rate = Decimal(draw["rate_text"])
+    amount = int(PREMIUM_FROM * 100 / rate) + (draw.between(100_000, 900_000, 50_000) if draw.turn % 2 else 0)
+    interest = rounded(amount * rate / 100)
+    tax = int(interest * WITHHOLDING)
+    withheld = tax if tax > WITHHOLDING_WAIVED_UP_TO else 0
+    premium = rounded(interest * PREMIUM) if interest >= PREMIUM_FROM else 0
+    return {
+        "amount": amount,
+        "interest": interest,
+        "tax": tax,
+        "withheld": withheld,
+        "premium": premium,
+        "answer": interest - withheld - premium,
+    }
+
+
+def deposit_early(draw: Draw) -> Json:
+    rates = {term: draw["base"] + Decimal(extra) for term, extra in draw.data["term_spreads"].items()}
+    term = max(int(term) for term in rates if int(term) <= draw["held"])
+    rate = rates[str(term)]
+    return {
+        "board": "、".join(f"{term} 個月 {rate:.3f}%" for term, rate in rates.items()),
+        "term": term,
+        "rate": rate,
+        "answer": rounded(draw["amount"] * rate / 100 * Decimal("0.8") * draw["held"] / 12),
+    }
+
+
+def exchange(draw: Draw) -> Json:
+    quote = draw.rng.choice(draw.data["currencies"])
+    middle = Decimal(quote["middle"]) + Decimal(quote["tick"]) * draw.between(-60, 60)
+    gap = Decimal(quote["gap"])
+    board = {"現金買入": middle - 5 * gap, "現金賣出": middle + 5 * gap, "即期買入": middle - gap, "即期賣出": middle + gap}
+    amount = draw.between(6, 40) * quote["lot"]
+    cost = rounded(amount * board[draw["side"]])
+    return {
+        "board": "｜".join(f"{side} {rate}" for side, rate in board.items()),
+        "amount": amount,
+        "rate": board[draw["side"]],
+        "currency": quote["currency"],
+        "cost": cost,
+        "answer": cost + draw.values.get("fee", 0),
+    }
+
+
+def foreign_deposit(draw: Draw) -> Json:
+    cost = rounded(draw["amount"] * draw["bought"])
+    matured = rounded(draw["amount"] * (1 + draw["rate"] / 100 * draw["months"] / 12), 2)
+    sold = draw["bought"] - draw["fall"]
+    back = rounded(matured * sold)
+    return {"cost": cost, "matured": matured, "sold": sold, "back": back, "answer": cost - back}
+
+
+def revolving(draw: Draw) -> Json:
+    left = draw["owed"] - draw["repaid"]
+    day_amounts = draw["owed"] * draw["first_days"] + left * draw["later_days"]
+    return {"left": left, "answer": rounded(day_amounts * draw["rate"] / 36500)}
+
+
+def regular_value(draw: Draw) -> Json:
+    months, rate = draw["years"] * 12, Decimal(draw["rate"]) / 1200
+    return {"months": months, "answer": rounded(draw["monthly"] * ((1 + rate) ** months - 1) / rate)}
+
+
+def average_cost(draw: Draw) -> Json:
+    prices = [rounded(draw["nav"] * draw.between(0.82, 1.18, 0.01), 2) for _ in range(draw["times"])]
+    units = [rounded(draw["monthly"] / price, 2) for price in prices]
+    paid = draw["monthly"] * draw["times"]
+    return {"prices": prices, "units": units, "held": sum(units), "paid": paid, "answer": rounded(paid / sum(units), 2)}
+
+
+def quick_ratio(draw: Draw) -> Json:
+    quick = draw["cash"] + draw["receivable"]
+    return {"current": quick + draw["stock"] + draw["prepaid"], "quick": quick, "answer": rounded(Decimal(quick) / draw["debts"] * 100, 2)}
+
+
+def return_on_equity(draw: Draw) -> Json:
+    closing = draw["opening"] + draw["profit"] - draw["dividend"]
+    average = Decimal(draw["opening"] + closing) / 2
+    return {"closing": closing, "average": average, "answer": rounded(draw["profit"] / average * 100, 2)}
+
+
+def debt_burden(draw: Draw) -> Json:
+    payment = level_payment(draw["loan"], draw["rate"], draw["years"] * 12)
+    return {"payment": rounded(payment, 2), "answer": rounded((payment + draw["car"]) / draw["income"] * 100, 1)}
+
+
+def card_abroad(draw: Draw) -> Json:
+    charged = rounded(draw["yen"] * draw["rate"])
+    fee, rebate = rounded(charged * Decimal("0.015")), int(charged * draw["reward"] / 100)
+    return {"charged": charged, "fee": fee, "rebate": rebate, "answer": charged + fee - rebate}

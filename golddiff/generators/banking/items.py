@@ -1,0 +1,71 @@
+"""Make one item from a frame: draw its values, work out its answer, and write it down."""
+
+import random
+from importlib import import_module
+from typing import Any
+
+from golddiff.generators.banking.draw import Draw, written
+from golddiff.generators.banking.frames import Category, Frame, categories, words
+from golddiff.generators.banking.people import scene
+from golddiff.schemas.banking import CONTEXT_SLOT, BankingCase, Script, scoring_of
+from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
+
+
+def compose(case_id: str, code: str, name: str, turn: int, rng: random.Random) -> tuple[BankingCase, str]:
+    """An item with no proof yet, and any passage in it that is in mainland wording on purpose."""
+    category = categories()[code]
+    frame = category.frames[name]
+    draw = _drawn(code, category, frame, turn, rng)
+    reply = written(frame.reference, draw.values).strip()
+    calls = [ReferenceCall.model_validate({"step": step} | draw.fill(call)) for step, call in enumerate(frame.calls, 1)]
+    expected = [call.model_dump(include={"name", "arguments"}) for call in calls]
+    draw.values["sequence"] = {"kind": "calls", "sequence": expected}
+    # For a lookup whose argument may be worded in several ways: the last call needs its result anyway.
+    draw.values["last_call"] = {"kind": "calls", "sequence": expected[-1:]}
+    checks = [category.checks.get(check, check) if isinstance(check, str) else check for check in frame.checks]
+    case = BankingCase(
+        id=case_id,
+        proof={},
+        reference=[ReferenceTurn(calls=calls, reply=reply)],
+        category=code,
+        category_name=category.name,
+        subcategory=written(frame.subcategory, draw.values),
+        frame=name,
+        difficulty=frame.difficulty,
+        system=draw.say(frame.system or category.system).strip() + "\n" + words()["language"],
+        prompt=draw.say(frame.prompt, context=CONTEXT_SLOT).strip(),
+        context=draw.say(frame.context).strip() or draw.values.get("document", ""),
+        tools=draw.values.get("tools", []),
+        mock_tool_results=draw.values.get("mocks", {}),
+        params=category.params,
+        reference_answer=reply,
+
+        checks=draw.fill(checks),
+        scoring="auto",
+        needs_compliance_review=frame.law,
+    )
+    scoring = scoring_of(case.checks)
+    # A rule on an item for the judge alone would let any fluent reply pass when there is no judge.
+    script = [] if scoring == "judge" else [Script(level="should")]
+    case = case.model_copy(update={"scoring": scoring, "checks": [*case.checks, *script]})
+    return case, draw.values.get("to_rewrite", "")
+
+
+def _drawn(code: str, category: Category, frame: Frame, turn: int, rng: random.Random) -> Draw:
+    draw = Draw(rng, turn, category.data, scene(rng))
+
+    def settle(values: dict[str, Any]) -> None:
+        for key, value in values.items():
+            draw.values[key] = draw.say(value) if isinstance(value, str) else value
+
+    settle({key: draw.between(*bounds) for key, bounds in frame.ranges.items()})
+    for key, options in frame.pick.items():
+        picked = rng.choice(options)
+        settle(picked if isinstance(picked, dict) else {key: picked})
+    settle(frame.variants[turn % len(frame.variants)])
+    settle(frame.given)
+    if frame.facts:
+        module = import_module(f"{__package__}.{code.lower()}")
+        draw.values.update(getattr(module, frame.facts)(draw))
+    settle(category.phrases)
+    return draw

@@ -1,0 +1,1 @@
+"""Grade a banking reply by its checks, and prove that those checks tell right from wrong."""
