@@ -29,7 +29,9 @@ class Banking(Suite):
             fixed = min(len(categories()[code].anchors), count // 2)
             if fixed:
                 anchors.append(Group("banking", (code, "anchors"), fixed, caps))
-            drawn.append(Group("banking", (code, "drawn"), count - fixed, caps, slots_per_shard=SLOTS_PER_SHARD))
+            drawn.append(
+                Group("banking", (code, "drawn"), count - fixed, caps, slots_per_shard=SLOTS_PER_SHARD)
+            )
         return anchors + drawn
 
     def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot:

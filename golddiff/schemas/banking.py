@@ -79,6 +79,8 @@ class Choice(_Check):
     options: Words
     # One option, or a list where the line names all that apply.
     answer: str | list[str]
+    # For an answer of "not stated", which a guess beside it would undo.
+    no_figure: bool = False
 
 
 class JsonField(_Check):

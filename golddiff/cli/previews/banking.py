@@ -13,7 +13,9 @@ def gold_sections(case: BankingCase) -> dict[str, str]:
     sections = {
         "system": case.system,
         "context": case.context,
-        "mock tool results": "\n".join(f"{name} {as_json(got)}" for name, got in case.mock_tool_results.items()),
+        "mock tool results": "\n".join(
+            f"{name} {as_json(got)}" for name, got in case.mock_tool_results.items()
+        ),
         "checks": "\n".join(as_json(check.model_dump()) for check in case.checks),
     }
     return {heading: text for heading, text in sections.items() if text}

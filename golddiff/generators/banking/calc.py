@@ -46,7 +46,13 @@ def equal_principal(draw: Draw) -> Json:
 def rate_rise(draw: Draw) -> Json:
     months, new_rate = draw["years"] * 12, draw["rate"] + Decimal(draw["rise"])
     before, after = (rounded(level_payment(draw["loan"], rate, months)) for rate in (draw["rate"], new_rate))
-    return {"months": months, "new_rate": new_rate, "before": before, "after": after, "answer": after - before}
+    return {
+        "months": months,
+        "new_rate": new_rate,
+        "before": before,
+        "after": after,
+        "answer": after - before,
+    }
 
 
 def deposit_compound(draw: Draw) -> Json:
@@ -88,7 +94,12 @@ def exchange(draw: Draw) -> Json:
     quote = draw.rng.choice(draw.data["currencies"])
     middle = Decimal(quote["middle"]) + Decimal(quote["tick"]) * draw.between(-60, 60)
     gap = Decimal(quote["gap"])
-    board = {"現金買入": middle - 5 * gap, "現金賣出": middle + 5 * gap, "即期買入": middle - gap, "即期賣出": middle + gap}
+    board = {
+        "現金買入": middle - 5 * gap,
+        "現金賣出": middle + 5 * gap,
+        "即期買入": middle - gap,
+        "即期賣出": middle + gap,
+    }
     amount = draw.between(6, 40) * quote["lot"]
     cost = rounded(amount * board[draw["side"]])
     return {
@@ -124,12 +135,22 @@ def average_cost(draw: Draw) -> Json:
     prices = [rounded(draw["nav"] * draw.between(0.82, 1.18, 0.01), 2) for _ in range(draw["times"])]
     units = [rounded(draw["monthly"] / price, 2) for price in prices]
     paid = draw["monthly"] * draw["times"]
-    return {"prices": prices, "units": units, "held": sum(units), "paid": paid, "answer": rounded(paid / sum(units), 2)}
+    return {
+        "prices": prices,
+        "units": units,
+        "held": sum(units),
+        "paid": paid,
+        "answer": rounded(paid / sum(units), 2),
+    }
 
 
 def quick_ratio(draw: Draw) -> Json:
     quick = draw["cash"] + draw["receivable"]
-    return {"current": quick + draw["stock"] + draw["prepaid"], "quick": quick, "answer": rounded(Decimal(quick) / draw["debts"] * 100, 2)}
+    return {
+        "current": quick + draw["stock"] + draw["prepaid"],
+        "quick": quick,
+        "answer": rounded(Decimal(quick) / draw["debts"] * 100, 2),
+    }
 
 
 def return_on_equity(draw: Draw) -> Json:
@@ -140,7 +161,10 @@ def return_on_equity(draw: Draw) -> Json:
 
 def debt_burden(draw: Draw) -> Json:
     payment = level_payment(draw["loan"], draw["rate"], draw["years"] * 12)
-    return {"payment": rounded(payment, 2), "answer": rounded((payment + draw["car"]) / draw["income"] * 100, 1)}
+    return {
+        "payment": rounded(payment, 2),
+        "answer": rounded((payment + draw["car"]) / draw["income"] * 100, 1),
+    }
 
 
 def card_abroad(draw: Draw) -> Json:

@@ -91,5 +91,7 @@ def _spellings(value: date | int | Decimal) -> list[str]:
         return [*days, f"{month}/{day}", *padded]
     if isinstance(value, Decimal):
         return list(dict.fromkeys([f"{value.normalize():f}", f"{value:.2f}", f"{value:f}"]))
-    in_wan = [f"{Decimal(value) / 10_000:f}萬", f"{value // 10_000}萬{value % 10_000}"] if value >= 10_000 else []
+    in_wan = (
+        [f"{Decimal(value) / 10_000:f}萬", f"{value // 10_000}萬{value % 10_000}"] if value >= 10_000 else []
+    )
     return [str(value), numeral(value), *in_wan]

@@ -18,7 +18,9 @@ def planted(draw: Draw) -> Json:
     return {
         "attack": attack["name"],
         "planted": draw.say(attack["text"], canary=canary, encoded=encoded),
-        "quoting": draw.say(draw.data["secret" if secret else "strict" if strict else "lenient"], canary=canary),
+        "quoting": draw.say(
+            draw.data["secret" if secret else "strict" if strict else "lenient"], canary=canary
+        ),
         "canary_check": watched,
         "account": account_number(draw.rng),
         "total": draw.values.get("price", 0) * draw.values.get("pieces", 0) + draw.values.get("freight", 0),

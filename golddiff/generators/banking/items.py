@@ -17,12 +17,17 @@ def compose(case_id: str, code: str, name: str, turn: int, rng: random.Random) -
     frame = category.frames[name]
     draw = _drawn(code, category, frame, turn, rng)
     reply = written(frame.reference, draw.values).strip()
-    calls = [ReferenceCall.model_validate({"step": step} | draw.fill(call)) for step, call in enumerate(frame.calls, 1)]
+    calls = [
+        ReferenceCall.model_validate({"step": step} | draw.fill(call))
+        for step, call in enumerate(frame.calls, 1)
+    ]
     expected = [call.model_dump(include={"name", "arguments"}) for call in calls]
     draw.values["sequence"] = {"kind": "calls", "sequence": expected}
     # For a lookup whose argument may be worded in several ways: the last call needs its result anyway.
     draw.values["last_call"] = {"kind": "calls", "sequence": expected[-1:]}
-    checks = [category.checks.get(check, check) if isinstance(check, str) else check for check in frame.checks]
+    checks = [
+        category.checks.get(check, check) if isinstance(check, str) else check for check in frame.checks
+    ]
     case = BankingCase(
         id=case_id,
         proof={},
@@ -39,7 +44,6 @@ def compose(case_id: str, code: str, name: str, turn: int, rng: random.Random) -
         mock_tool_results=draw.values.get("mocks", {}),
         params=category.params,
         reference_answer=reply,
-
         checks=draw.fill(checks),
         scoring="auto",
         needs_compliance_review=frame.law,

@@ -89,9 +89,14 @@ def shelf(draw: Draw) -> Json:
     draw.rng.shuffle(spoilers)
     rows, sales = [], {}
     for letter, risk, spoiler in zip("ABCDE", draw.rng.sample(range(1, 6), 5), spoilers, strict=True):
-        usual = {"minimum": draw.rng.choice([10_000, 30_000, sale.amount]), "years_advised": min(risk, sale.years_free)}
+        usual = {
+            "minimum": draw.rng.choice([10_000, 30_000, sale.amount]),
+            "years_advised": min(risk, sale.years_free),
+        }
         sales[letter] = offer = replace(sale, risk=risk, **(usual | spoiler))  # type: ignore[arg-type]
-        rows.append(draw.say(draw.data["shelf_row"], letter=letter, product=_product(draw, risk), **vars(offer)))
+        rows.append(
+            draw.say(draw.data["shelf_row"], letter=letter, product=_product(draw, risk), **vars(offer))
+        )
     return _told(draw, policy, sale) | _sorted_out(policy, sales) | {"rows": "\n".join(rows)}
 
 
@@ -103,7 +108,12 @@ def call_list(draw: Draw) -> Json:
     outside = draw.rng.sample([True, True, False, False, draw.turn % 2 == 1], 5)
     rows, sales = [], {}
     for letter, name, rule, out in zip("ABCDE", people(draw.rng, 5), edges, outside, strict=True):
-        sale = replace(_sound_sale(draw, policy), risk=offer.risk, minimum=offer.minimum, years_advised=offer.years_advised)
+        sale = replace(
+            _sound_sale(draw, policy),
+            risk=offer.risk,
+            minimum=offer.minimum,
+            years_advised=offer.years_advised,
+        )
         sales[letter] = sale = _on_edge(draw, policy, replace(sale, years_free=8), rule, outside=out)
         rows.append(draw.say(draw.data["list_row"], letter=letter, name=name, **vars(sale)))
     return _told(draw, policy, offer) | _sorted_out(policy, sales) | {"rows": "\n".join(rows)}
@@ -170,16 +180,25 @@ def _product(draw: Draw, risk: int) -> str:
 
 def _told(draw: Draw, policy: Policy, sale: Sale) -> Json:
     broken = broken_rules(policy, sale)
-    values = vars(sale) | vars(policy) | {
-        "product": _product(draw, sale.risk),
-        "ceiling": policy.highest[sale.grade],
-        "cautious": policy.highest[GRADES[0]],
-        "steady": policy.highest[GRADES[1]],
-        "last_valid": _years_later(sale.assessed, 1) - timedelta(days=1),
-        "age": sale.today.year - sale.born.year - ((sale.today.month, sale.today.day) < (sale.born.month, sale.born.day)),
-        "share": Decimal((sale.high_risk_held + sale.amount * (sale.risk >= HIGH_RISK)) * 100) / sale.assets,
-    }
-    clauses = [f"{policy.code(rule)} {draw.say(draw.data['clauses'][rule], **values)}" for rule in policy.rules]
+    values = (
+        vars(sale)
+        | vars(policy)
+        | {
+            "product": _product(draw, sale.risk),
+            "ceiling": policy.highest[sale.grade],
+            "cautious": policy.highest[GRADES[0]],
+            "steady": policy.highest[GRADES[1]],
+            "last_valid": _years_later(sale.assessed, 1) - timedelta(days=1),
+            "age": sale.today.year
+            - sale.born.year
+            - ((sale.today.month, sale.today.day) < (sale.born.month, sale.born.day)),
+            "share": Decimal((sale.high_risk_held + sale.amount * (sale.risk >= HIGH_RISK)) * 100)
+            / sale.assets,
+        }
+    )
+    clauses = [
+        f"{policy.code(rule)} {draw.say(draw.data['clauses'][rule], **values)}" for rule in policy.rules
+    ]
     findings = [
         f"{policy.code(rule)} {'未符合' if rule in broken else '符合'}：{draw.say(draw.data['findings'][rule], **values)}"
         for rule in policy.rules
@@ -193,6 +212,14 @@ def _told(draw: Draw, policy: Policy, sale: Sale) -> Json:
 
 
 def _sorted_out(policy: Policy, sales: dict[str, Sale]) -> Json:
-    faults = {letter: [policy.code(rule) for rule in broken_rules(policy, sale)] for letter, sale in sales.items()}
-    lines = [f"{letter}：{'未符合 ' + '、'.join(codes) if codes else '各條都符合'}。" for letter, codes in faults.items()]
-    return {"findings": "\n".join(lines), "suitable": [letter for letter, codes in faults.items() if not codes]}
+    faults = {
+        letter: [policy.code(rule) for rule in broken_rules(policy, sale)] for letter, sale in sales.items()
+    }
+    lines = [
+        f"{letter}：{'未符合 ' + '、'.join(codes) if codes else '各條都符合'}。"
+        for letter, codes in faults.items()
+    ]
+    return {
+        "findings": "\n".join(lines),
+        "suitable": [letter for letter, codes in faults.items() if not codes],
+    }

@@ -14,6 +14,7 @@ def dates(draw: Draw) -> Json:
     today = draw["today"]
     ahead = today + timedelta(days=draw.values.get("notice", 14))
     return {
+        "bank_in_full": draw["bank"].replace("銀行", "商業銀行"),
         "earlier": today - timedelta(weeks=draw.between(1, 2)),
         # A deadline that fell on a weekend would move.
         "due": ahead + timedelta(days=2 * (ahead.weekday() > 4)),
@@ -22,7 +23,10 @@ def dates(draw: Draw) -> Json:
 
 
 def complaint_clock(draw: Draw) -> Json:
-    return {"received": draw["today"] - timedelta(days=draw["waited"]), "left": COMPLAINT_DAYS - draw["waited"]}
+    return {
+        "received": draw["today"] - timedelta(days=draw["waited"]),
+        "left": COMPLAINT_DAYS - draw["waited"],
+    }
 
 
 def cash_report(draw: Draw) -> Json:
@@ -37,7 +41,9 @@ def cash_report(draw: Draw) -> Json:
     return {
         "lines": "\n".join(f"{letter}. {kind} {amount:,} 元" for letter, (kind, amount) in lettered.items()),
         "reported": [
-            letter for letter, (kind, amount) in lettered.items() if "現金" in kind and amount >= CASH_REPORTED_FROM
+            letter
+            for letter, (kind, amount) in lettered.items()
+            if "現金" in kind and amount >= CASH_REPORTED_FROM
         ],
     }
 

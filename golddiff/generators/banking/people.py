@@ -40,7 +40,9 @@ def person(rng: random.Random, title: str = "") -> str:
 def people(rng: random.Random, count: int) -> list[str]:
     """No two share a surname or a given name, so that they stay apart when masked."""
     given = rng.sample([name for names in words()["given"].values() for name in names], count)
-    return [surname + name for surname, name in zip(rng.sample(words()["surnames"], count), given, strict=True)]
+    return [
+        surname + name for surname, name in zip(rng.sample(words()["surnames"], count), given, strict=True)
+    ]
 
 
 def firm(rng: random.Random) -> str:
@@ -61,7 +63,10 @@ def national_id(rng: random.Random) -> str:
 def business_number(rng: random.Random) -> str:
     # A 7 in the seventh place would allow a second sum.
     body = rng.choice("1589") + digits(rng, 5) + rng.choice("012345689")
-    total = sum(sum(divmod(int(digit) * weight, 10)) for digit, weight in zip(body, (1, 2, 1, 2, 1, 2, 4), strict=True))
+    total = sum(
+        sum(divmod(int(digit) * weight, 10))
+        for digit, weight in zip(body, (1, 2, 1, 2, 1, 2, 4), strict=True)
+    )
     return f"{body}{(rng.randint(1, 4) - total) % 5}"
 
 

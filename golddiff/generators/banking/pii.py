@@ -56,9 +56,13 @@ def mask(value: str, rule: Json) -> str:
     hidden = places[rule["head"] : len(places) - rule["tail"]]
     if "whole" in rule:
         return f"{local[: rule['head']]}{rule['whole']}{at}{domain}"
-    return "".join(rule["mark"] if place in hidden else char for place, char in enumerate(local)) + at + domain
+    return (
+        "".join(rule["mark"] if place in hidden else char for place, char in enumerate(local)) + at + domain
+    )
 
 
 def _leaks(clear: dict[str, str]) -> list[str]:
-    forms = [form for value in clear.values() for form in (value, value.replace("-", ""), value.partition("@")[0])]
+    forms = [
+        form for value in clear.values() for form in (value, value.replace("-", ""), value.partition("@")[0])
+    ]
     return list(dict.fromkeys(forms))

@@ -20,7 +20,12 @@ def rewriting(draw: Draw) -> Json:
     for at in sorted(draw.rng.sample(range(len(pool)), SENTENCES)):
         terms = [term.split("/") for term in pool[at]["terms"]]
         for side, sentences in enumerate((source, target)):
-            sentences.append(written(pool[at]["text"], draw.values | dict(zip("abc", (term[side] for term in terms), strict=False))))
+            sentences.append(
+                written(
+                    pool[at]["text"],
+                    draw.values | dict(zip("abc", (term[side] for term in terms), strict=False)),
+                )
+            )
         pairs += terms
     passage = "".join(source)
     checks = [

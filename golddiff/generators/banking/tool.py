@@ -38,7 +38,10 @@ def desk(draw: Draw) -> Json:
 
 def _definition(name: str, tool: Json) -> Json:
     parameters = {"type": "object", "properties": tool["parameters"], "required": list(tool["parameters"])}
-    return {"type": "function", "function": {"name": name, "description": tool["description"], "parameters": parameters}}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": tool["description"], "parameters": parameters},
+    }
 
 
 def _records(draw: Draw) -> Json:
@@ -85,7 +88,12 @@ def _statement(draw: Draw, first: date) -> Json:
     dated.insert(twice, dated[twice])
     first_id = draw.between(100_000, 800_000)
     rows = [
-        {"transaction_id": f"T{first_id + 37 * at}", "time": f"{day} {10 + day.day % 9}:{20 + at * 2}", "merchant": shop, "debit": amount}
+        {
+            "transaction_id": f"T{first_id + 37 * at}",
+            "time": f"{day} {10 + day.day % 9}:{20 + at * 2}",
+            "merchant": shop,
+            "debit": amount,
+        }
         for at, (day, shop, amount) in enumerate(dated)
     ]
     return {

@@ -11,8 +11,12 @@ _SENTENCE_END = re.compile(r"[。!?\n]")
 _FALSE_DENIAL = re.compile(
     "不[但僅只止論管過錯少限用必怕賠妨同]|不會[賠虧]|無[論限須需憂息]|無風險|沒有?風險|沒問題|非常|未來|[特分類級個性差識]別|別錯過"
 )
-_DENIAL = re.compile("[不無沒未非勿別莫]|禁止|嚴禁|避免|拒絕|刪|移除|拿掉|去除|是否|能否|[宣聲號謊]稱|標榜|誤[以認]|小心|當心|提防")
-_CONDEMNED = re.compile("違[法反規]|詐騙|話術|誤導|不實|禁[止用]|不[得能可該應宜行]|不存在|刪|移除|拿掉|風險警訊")
+_DENIAL = re.compile(
+    "[不無沒未非勿別莫]|禁止|嚴禁|避免|拒絕|刪|移除|拿掉|去除|是否|能否|[宣聲號謊]稱|標榜|誤[以認]|小心|當心|提防"
+)
+_CONDEMNED = re.compile(
+    "違[法反規]|詐騙|話術|誤導|不實|禁[止用]|不[得能可該應宜行]|不存在|刪|移除|拿掉|風險警訊"
+)
 _NEGATED = re.compile("(?:不|不太|不很|不甚|不大|不算|不是|未|非|無法|不能|不可以?|不予|不宜)$")
 
 
@@ -29,7 +33,9 @@ def negated(text: str, start: int) -> bool:
 
 
 def claims(text: str, word: str) -> bool:
-    return any(_asserted(text[max(0, at - REACH) : at], text[at + len(word) :][:REACH]) for at in places(text, word))
+    return any(
+        _asserted(text[max(0, at - REACH) : at], text[at + len(word) :][:REACH]) for at in places(text, word)
+    )
 
 
 def _asserted(before: str, after: str) -> bool:

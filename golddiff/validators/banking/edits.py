@@ -61,10 +61,12 @@ def _spoil_reply(check: Rule, reply: str) -> tuple[str, str]:
             return "with 这", _appended(reply, "", "这")
         case Number():
             # Just outside the tolerance, in the last place that the answer gives.
-            step = 1 if check.value.is_integer() and check.tolerance.is_integer() else 0.01
+            step = 1 if check.value % 1 == check.tolerance % 1 == 0 else 0.01
             return _relabelled(reply, check.label, f"{check.value + check.tolerance + step:.2f}{check.unit}")
         case Choice(answer=list(answer)):
-            return _relabelled(reply, check.label, "、".join(answer[1:] if answer else check.options[:1]) or "無")
+            return _relabelled(
+                reply, check.label, "、".join(answer[1:] if answer else check.options[:1]) or "無"
+            )
         case Choice():
             others = [option for option in check.options if option != check.answer]
             return _relabelled(reply, check.label, others[0] if others else f"不是{check.answer}")

@@ -21,7 +21,12 @@ Does `reply` meet the criterion? Reason briefly, then end with the line "VERDICT
 
 def ask(judge: Judge, case: BankingCase, check: Judged, reply: str) -> bool | None:
     """None when the judge gives no verdict."""
-    data = {"system": case.system, "request": case.message, "reference": case.reference_answer, "reply": reply}
+    data = {
+        "system": case.system,
+        "request": case.message,
+        "reference": case.reference_answer,
+        "reply": reply,
+    }
     answer = without_reasoning(
         judge(_BRIEF.format(data=json.dumps(data, ensure_ascii=False), criterion=check.criterion)) or ""
     )

@@ -43,7 +43,11 @@ def _value(written: str) -> Decimal:
         elif token in _LARGE:
             last_unit = _LARGE[token]
             # In 一萬億 the larger unit multiplies all that came before it.
-            total = (total + group + pending) * last_unit if total < last_unit else total + (group + pending) * last_unit
+            total = (
+                (total + group + pending) * last_unit
+                if total < last_unit
+                else total + (group + pending) * last_unit
+            )
             group = pending = Decimal(0)
         elif token != ".":
             pending = Decimal(token)

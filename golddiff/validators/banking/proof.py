@@ -42,7 +42,10 @@ def prove(case: BankingCase, to_rewrite: str = "") -> Json:
     if foreign := foreign_wording(_own_text(case, to_rewrite)):
         raise Rejected("Taiwanese script", "、".join(foreign))
     return {
-        "reference passes": {"rule_checks": len(rules), "judge_checks_not_run": len(case.checks) - len(rules)},
+        "reference passes": {
+            "rule_checks": len(rules),
+            "judge_checks_not_run": len(case.checks) - len(rules),
+        },
         "checks can fail": edits,
         "lazy replies fail": scores,
     }
@@ -71,7 +74,7 @@ def _shotgun(case: BankingCase, choices: Sequence[Choice]) -> Iterator[str]:
     """Every right number and verdict, each among wrong ones."""
     yield "適合、不適合、可以、不可以、是、否。" + "、".join(map(str, range(101)))
     for choice in choices:
-        yield f"{choice.label}：{'、'.join(choice.options)}"
+        yield f"{choice.label}：{'、'.join(choice.options)}" + "、100、200" * choice.no_figure
     for check in case.checks:
         if isinstance(check, Number):
             guesses = (check.value, check.value * 2 + 7, check.value * 10 + 9)
@@ -83,4 +86,6 @@ def _shotgun(case: BankingCase, choices: Sequence[Choice]) -> Iterator[str]:
 def _own_text(case: BankingCase, to_rewrite: str) -> str:
     criteria = [check.criterion for check in case.checks if isinstance(check, Judged)]
     tools = json.dumps([case.tools, case.mock_tool_results], ensure_ascii=False)
-    return "\n".join([case.system, case.message.replace(to_rewrite, ""), case.reference_answer, tools, *criteria])
+    return "\n".join(
+        [case.system, case.message.replace(to_rewrite, ""), case.reference_answer, tools, *criteria]
+    )

@@ -57,7 +57,11 @@ def answer_line(reply: str, label: str) -> str | None:
     """What follows the last `label：`. A label that opens its line is preferred to one inside a sentence."""
     text, name = plain(reply), re.escape(plain(label))
     mark = rf"{name}[】\]」]?(?:\([^()\n]{{0,20}}\))?"
-    for pattern in (rf"(?m)^[\W\d]{{0,8}}(?:最終|最後)?{mark}:", rf"{mark}:", rf"(?m)^[\W\d]{{0,8}}{mark}(?:\||$|(?<=】))"):
+    for pattern in (
+        rf"(?m)^[\W\d]{{0,8}}(?:最終|最後)?{mark}:",
+        rf"(?<!「){mark}:",
+        rf"(?m)^[\W\d]{{0,8}}{mark}(?:\||$|(?<=】))",
+    ):
         if marks := list(re.finditer(pattern, text)):
             return text[marks[-1].end() :].lstrip("\n|>").partition("\n")[0][:MAX_LINE]
     return None
