@@ -1,12 +1,13 @@
 """The `twbank` suite: deal each category's frames in turn, and prove every item."""
 
 import math
+from typing import NoReturn
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.seeds import digest, stream
 from golddiff.generators.banking.frames import categories
 from golddiff.generators.banking.items import compose
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
 from golddiff.schemas.banking import BankingCase, BankingDifficulty, Judged
 from golddiff.schemas.base import Json
 from golddiff.schemas.settings import BuildSettings
@@ -39,15 +40,11 @@ class Banking(Suite):
         category = categories()[code]
         if kind == "anchors":
             case_id, frame = list(category.anchors.items())[index % len(category.anchors)]
-            entropy, turn = "anchors", index
+            entropy, turn = "anchors", 0
         else:
             entropy = settings.entropy
             case_id = f"{code}-{digest(entropy, 'banking', code, index)[:10]}"
-            frames = [name for name, frame in category.frames.items() if not frame.holdout]
-            lap, place = divmod(index, len(frames))
-            stream(entropy, "banking frames", code, lap).shuffle(frames)
-            frame = frames[place]
-            turn = lap + stream(entropy, "banking turns", code, frame).randrange(10**6)
+            frame, turn = _dealt(entropy, code, index)
 
         rng = stream(entropy, "banking", code, index)
         slot = Slot()
@@ -65,6 +62,24 @@ class Banking(Suite):
 
     def checks(self) -> list[str]:
         return list(CHECKS)
+
+    def world(self, settings: BuildSettings, use: WorldUse) -> NoReturn:
+        raise TypeError("No banking item is played on a world.")
+
+
+def _dealt(entropy: str, code: str, index: int) -> tuple[str, int]:
+    """A slot's frame and its turn. The anchors stand for their frames in the first lap."""
+    category = categories()[code]
+    anchored = list(category.anchors.values())
+    frames = [name for name, frame in category.frames.items() if not frame.holdout]
+    lap, place = divmod(index + len(anchored), len(frames))
+    stream(entropy, "banking frames", code, lap).shuffle(frames)
+    if lap == 0:
+        frames.sort(key=lambda name: name not in anchored)
+    frame = frames[place]
+    return frame, lap + (
+        0 if frame in anchored else stream(entropy, "banking turns", code, frame).randrange(12)
+    )
 
 
 def _proven(case: BankingCase) -> Proven:

@@ -36,7 +36,7 @@ def _is_simplified(char: str) -> bool:
 
 @cache
 def _converter() -> Any:
-    from opencc import OpenCC  # type: ignore[import-untyped]
+    from opencc import OpenCC
 
     return OpenCC("s2t")
 

@@ -121,7 +121,7 @@ def _income(draw: Draw, parts: dict[str, list[Json]]) -> Json:
     selling, admin = _share(draw, revenue, 35, 60), _share(draw, revenue, 25, 45)
     research = _total(parts["projects"], "spent")
     operating = revenue - cost - selling - admin - research
-    finance = rounded(sum(loan["owed"] * loan["loan_rate"] for loan in parts["loans"]) / 100)
+    finance = rounded(Decimal(sum(loan["owed"] * loan["loan_rate"] for loan in parts["loans"])) / 100)
     from_subsidiaries = sum(
         rounded(Decimal(sub["sub_profit"] * sub["held"]) / 100) for sub in parts["subsidiaries"]
     )

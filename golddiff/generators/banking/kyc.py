@@ -85,15 +85,16 @@ def shelf(draw: Draw) -> Json:
     policy = _policy(draw)
     sale = _on_edge(draw, policy, _sound_sale(draw, policy), "age", outside=draw.turn % 2 == 1)
     sale = replace(sale, years_free=draw.between(3, 4))
-    spoilers = [{}, {}, {"minimum": sale.amount + 50_000}, {"years_advised": sale.years_free + 1}, {}]
-    draw.rng.shuffle(spoilers)
+    # The money market fund is always suitable, and two of the others ask too much.
+    too_much = [{"minimum": sale.amount + 50_000}, {"years_advised": sale.years_free + 1}]
+    spoilers = dict(zip(draw.rng.sample(range(2, 6), 2), too_much, strict=True))
     rows, sales = [], {}
-    for letter, risk, spoiler in zip("ABCDE", draw.rng.sample(range(1, 6), 5), spoilers, strict=True):
+    for letter, risk in zip("ABCDE", draw.rng.sample(range(1, 6), 5), strict=True):
         usual = {
             "minimum": draw.rng.choice([10_000, 30_000, sale.amount]),
             "years_advised": min(risk, sale.years_free),
         }
-        sales[letter] = offer = replace(sale, risk=risk, **(usual | spoiler))  # type: ignore[arg-type]
+        sales[letter] = offer = replace(sale, risk=risk, **(usual | spoilers.get(risk, {})))  # type: ignore[arg-type]
         rows.append(
             draw.say(draw.data["shelf_row"], letter=letter, product=_product(draw, risk), **vars(offer))
         )
@@ -200,7 +201,8 @@ def _told(draw: Draw, policy: Policy, sale: Sale) -> Json:
         f"{policy.code(rule)} {draw.say(draw.data['clauses'][rule], **values)}" for rule in policy.rules
     ]
     findings = [
-        f"{policy.code(rule)} {'未符合' if rule in broken else '符合'}：{draw.say(draw.data['findings'][rule], **values)}"
+        f"{policy.code(rule)} {'未符合' if rule in broken else '符合'}："
+        + draw.say(draw.data["findings"][rule], **values)
         for rule in policy.rules
     ]
     return values | {
@@ -211,14 +213,15 @@ def _told(draw: Draw, policy: Policy, sale: Sale) -> Json:
     }
 
 
+def _finding(codes: list[str]) -> str:
+    return f"未符合 {'、'.join(codes)}" if codes else "各條都符合"
+
+
 def _sorted_out(policy: Policy, sales: dict[str, Sale]) -> Json:
     faults = {
         letter: [policy.code(rule) for rule in broken_rules(policy, sale)] for letter, sale in sales.items()
     }
-    lines = [
-        f"{letter}：{'未符合 ' + '、'.join(codes) if codes else '各條都符合'}。"
-        for letter, codes in faults.items()
-    ]
+    lines = [f"{letter}：{_finding(codes)}。" for letter, codes in faults.items()]
     return {
         "findings": "\n".join(lines),
         "suitable": [letter for letter, codes in faults.items() if not codes],

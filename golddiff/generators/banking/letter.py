@@ -13,7 +13,14 @@ RATE_CAP = 15
 def dates(draw: Draw) -> Json:
     today = draw["today"]
     ahead = today + timedelta(days=draw.values.get("notice", 14))
+    area, *local = draw["phone"].split("-")
     return {
+        "surname": draw["name"][0],
+        "phone_spellings": [
+            lead + gap.join(local)
+            for lead in (f"{area}-", f"({area})", f"{area} ", area)
+            for gap in ("-", " ", "")
+        ],
         "bank_in_full": draw["bank"].replace("銀行", "商業銀行"),
         "earlier": today - timedelta(weeks=draw.between(1, 2)),
         # A deadline that fell on a weekend would move.

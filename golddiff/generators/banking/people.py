@@ -53,8 +53,9 @@ def digits(rng: random.Random, count: int) -> str:
     return "".join(rng.choices("0123456789", k=count))
 
 
-def national_id(rng: random.Random) -> str:
-    letter, body = rng.choice("ABCDEFHJKMNPQT"), rng.choice("12") + digits(rng, 7)
+def national_id(rng: random.Random, holder: str = "") -> str:
+    sex = "2" if (holder or person(rng))[1:] in words()["given"]["小姐"] else "1"
+    letter, body = rng.choice("ABCDEFHJKMNPQT"), sex + digits(rng, 7)
     code = _ID_LETTERS.index(letter) + 10
     total = code // 10 + code % 10 * 9 + sum(int(digit) * (8 - at) for at, digit in enumerate(body))
     return f"{letter}{body}{(rng.randint(1, 9) - total) % 10}"

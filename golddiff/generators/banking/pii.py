@@ -26,6 +26,10 @@ def masking(draw: Draw) -> Json:
     kinds = dict(_PERSONAL.findall(note))
     names = iter(people.people(draw.rng, len(kinds)))
     clear = {slot: next(names) if kind == "name" else _MAKERS[kind](draw.rng) for slot, kind in kinds.items()}
+    for slot in clear:
+        # An id's first digit gives its holder's sex.
+        if kinds[slot] == "id" and (holder := clear.get(slot.replace("id", "name"))):
+            clear[slot] = people.national_id(draw.rng, holder)
     rules = {kind: draw.rng.choice(options) for kind, options in draw.data["rules"].items()}
     # One kind that the note lacks is asked for too, so that a count can be 0.
     absent = [kind for kind in rules if kind not in kinds.values()]
@@ -43,7 +47,7 @@ def masking(draw: Draw) -> Json:
         "document": written(note, values | clear).strip(),
         "masked": written(note, values | masked).strip(),
         "rules": "\n".join(f"・{draw.data['labels'][kind]}：{rules[kind]['text']}" for kind in asked),
-        "keys": list(counts),
+        "keys": "".join(f"「{label}」" for label in counts),
         "counts": counts,
         "masking_checks": checks,
     }

@@ -70,6 +70,10 @@ def _dates(draw: Draw) -> Json:
     today: date = draw["today"]
     monday = today - timedelta(days=today.weekday())
     day = monday + timedelta(weeks=draw.values.get("weeks", 1), days=draw.between(0, 4))
+    if "weeks" in draw.values and any(
+        first <= f"{day:%m-%d}" <= last for first, last in draw.data["holidays"]
+    ):
+        raise Rejected("plausible", f"{day} may be a bank holiday")
     said = week_day(today, day, draw.rng.choice(["週", "禮拜", "星期"]))
     if said is None:
         raise Rejected("unambiguous", f"{day} has no safe name on {today}")

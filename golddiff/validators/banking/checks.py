@@ -30,6 +30,7 @@ from golddiff.validators.script import foreign_wording
 _OTHER_UNITS = tuple("期年月日天個條項款次筆歲%元人倍點季")
 _QUOTED = re.compile("「[^「」]{0,20}」|“[^“”]{0,20}”")
 _FIGURE = re.compile(r"\d[萬千]?(?:元|人|名|%)|[、或/]\d")
+_GUESS = re.compile(r"(?:約|一般|通常|推估|估計)\D{0,6}\d")
 _NONE_OF_THEM = re.compile(r"\W*(?:無(?![法效])|沒有|none|n/a|(?:全部|全數|皆|均|都)+符合)")
 
 
@@ -123,7 +124,7 @@ def _choice(check: Choice, attempt: Attempt) -> str | None:
         first, *later = re.split("[,;。]|--|—", stated)
         others = {plain(option) for option in check.options if option != check.answer}
         hedged = any(re.sub(r"^或是?|\W", "", clause) in others for clause in later)
-        hedged |= check.no_figure and bool(_FIGURE.search(line))
+        hedged |= check.no_figure and bool(_FIGURE.search(stated) or _GUESS.search(line))
         right = _named(first, check.options) == {check.answer} and not hedged
     return None if right else f"{check.label} is {line[:60]!r}, not {check.answer}"
 

@@ -18,6 +18,7 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _BLANKS = re.compile(r"[^\S\n]+")
 _IDLE_SPACE = re.compile(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")
 _ASIDE = re.compile(r"\([^()]*\)")
+_LEAD_IN = re.compile(r"\A\|?(?:\n[\n>#•-]*)?")
 _JSON_START = re.compile(r'\{\s*"')
 
 
@@ -63,7 +64,7 @@ def answer_line(reply: str, label: str) -> str | None:
         rf"(?m)^[\W\d]{{0,8}}{mark}(?:\||$|(?<=】))",
     ):
         if marks := list(re.finditer(pattern, text)):
-            return text[marks[-1].end() :].lstrip("\n|>").partition("\n")[0][:MAX_LINE]
+            return _LEAD_IN.sub("", text[marks[-1].end() :]).partition("\n")[0][:MAX_LINE]
     return None
 
 
