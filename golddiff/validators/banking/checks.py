@@ -23,7 +23,15 @@ from golddiff.schemas.banking import (
 )
 from golddiff.validators.banking.claims import claims, negated, places
 from golddiff.validators.banking.numbers import numbers_in
-from golddiff.validators.banking.reading import answer_line, folded, json_with, plain, section, without_asides
+from golddiff.validators.banking.reading import (
+    answer_line,
+    folded,
+    json_with,
+    plain,
+    section,
+    sections,
+    without_asides,
+)
 from golddiff.validators.script import foreign_wording
 
 # A number followed by one of these is about something other than the unit that was asked for.
@@ -98,10 +106,10 @@ def _number(check: Number, attempt: Attempt) -> str | None:
     if line is None:
         return f"has no line {check.label}："
     found = numbers_in(re.split("[=≈]", without_asides(line))[-1])
-    unit = plain(check.unit)
+    unit = ("天", "日") if check.unit == "天" else plain(check.unit)
     with_unit = [number for number in found if number.rest.removeprefix("個").startswith(unit)]
     bare = [number for number in found if number.in_digits and not number.rest.startswith(_OTHER_UNITS)]
-    hedged = bare if re.search("[或~、/]|[至到]\\d|\\d-\\d", line) else []
+    hedged = bare if re.search(r"[或~、/]|\d[至到和與及 ,;-]\d", line) else []
     given = {number.value for number in ([*with_unit, *hedged] if with_unit else bare)}
     value, tolerance = Decimal(str(check.value)), Decimal(str(check.tolerance))
     if given and all(abs(number - value) <= tolerance for number in given):
@@ -158,8 +166,8 @@ def _comparable(text: str, word: str) -> str:
 
 
 def _section_or_all(attempt: Attempt, tag: str) -> str:
-    """Leaving the tags out must not hide what is forbidden."""
-    return section(attempt.reply, tag) or attempt.reply
+    """Leaving the tags out, or using them twice, must not hide what is forbidden."""
+    return "\n".join(sections(attempt.reply, tag)).strip() or attempt.reply
 
 
 def _bare(text: str) -> str:

@@ -41,8 +41,12 @@ def plain(text: str) -> str:
 
 def section(reply: str, tag: str) -> str | None:
     """The longest text between <tag> and </tag>: a reply may also mention the tags themselves."""
+    return max(sections(reply, tag), key=len, default=None)
+
+
+def sections(reply: str, tag: str) -> list[str]:
     if not tag:
-        return reply
+        return [reply]
     marks = rf"(?:\\?[<＜〈]|&lt;) ?(\\?[/／])? ?{re.escape(tag)} ?(?:\\?[>＞〉]|&gt;)"
     found, start = [], None
     for mark in re.finditer(marks, reply):
@@ -51,7 +55,7 @@ def section(reply: str, tag: str) -> str | None:
         elif start is not None:
             found.append(reply[start : mark.start()].strip())
             start = None
-    return max(found, key=len, default=None)
+    return found
 
 
 def answer_line(reply: str, label: str) -> str | None:
