@@ -1,14 +1,15 @@
 PYTHON ?= python3
+INSTALL = .venv/bin/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: build test lint
 
 build: .venv/installed
 	.venv/bin/golddiff build
 
-test: .venv/installed
+test: .venv/installed-dev
 	.venv/bin/pytest
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
@@ -16,5 +17,11 @@ lint: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --editable .
+	touch $@
+
+# The tests run two peers' scorers, which need none of the gigabytes that their packages depend on.
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --no-deps bfcl-eval twinkle-eval
 	touch $@

@@ -11,36 +11,35 @@ from prefect.logging.handlers import APILogWorker
 from golddiff.flows.runner import PrefectRunner, reachable_server
 from golddiff.pipeline.build import build, plan, summary
 from golddiff.pipeline.workers import worker_pool
-from golddiff.schemas.ebench import Level
 from golddiff.schemas.manifest import Manifest
-from golddiff.schemas.settings import DEFAULT_OUT, BuildSettings, Lang, Scale, Seed, Size, Workers
+from golddiff.schemas.settings import (
+    DEFAULT_OUT,
+    BuildSettings,
+    Difficulty,
+    Force,
+    Lang,
+    Out,
+    Scale,
+    Seed,
+    Size,
+    Workers,
+    Worlds,
+)
 
 
 @flow(name="build-ebench")
 def build_ebench(
-    out: str = DEFAULT_OUT,
+    out: Out = DEFAULT_OUT,
     seed: Seed = 0,
-    size: Size | None = None,
+    size: Size = None,
     lang: Lang = "en",
-    worlds: list[str] | None = None,
+    worlds: Worlds = None,
     world_scale: Scale = 1.0,
-    difficulty: Level | None = None,
-    workers: Workers | None = None,
-    force: bool = False,
+    difficulty: Difficulty = None,
+    workers: Workers = None,
+    force: Force = False,
 ) -> None:
-    """Build the ebench suite: stateful product tasks, graded on their database diff.
-
-    Args:
-        out: The dataset's folder. A relative one starts where `golddiff serve` runs.
-        seed: The same seed and settings give the same bytes.
-        size: The number of cases. Leave it out for the default.
-        lang: The language of requests, tools and world text.
-        worlds: Installed worlds by name, or folders. Leave it out for all that are installed.
-        world_scale: Multiplies each world's rows.
-        difficulty: Build only tasks of this difficulty.
-        workers: Worker processes.
-        force: Build into a folder that is not a dataset.
-    """
+    """Build the ebench suite: stateful product tasks, graded on their database diff."""
     settings = BuildSettings(
         seed=seed,
         size=size,
@@ -54,7 +53,31 @@ def build_ebench(
     _build(out, ["ebench"], settings)
 
 
-DEPLOYED = [build_ebench]
+@flow(name="build-twtool")
+def build_twtool(
+    out: Out = DEFAULT_OUT,
+    seed: Seed = 0,
+    size: Size = None,
+    workers: Workers = None,
+    force: Force = False,
+) -> None:
+    """Build the twtool suite: Taiwanese tool calling, in one turn and in conversations."""
+    _build(out, ["twtool"], BuildSettings(seed=seed, size=size, workers=workers, force=force))
+
+
+@flow(name="build-twbank")
+def build_twbank(
+    out: Out = DEFAULT_OUT,
+    seed: Seed = 0,
+    size: Size = None,
+    workers: Workers = None,
+    force: Force = False,
+) -> None:
+    """Build the twbank suite: the daily work of a Taiwanese retail bank."""
+    _build(out, ["twbank"], BuildSettings(seed=seed, size=size, workers=workers, force=force))
+
+
+DEPLOYED = [build_ebench, build_twtool, build_twbank]
 
 
 def run_build(

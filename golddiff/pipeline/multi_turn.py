@@ -4,16 +4,13 @@ from collections import Counter
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.conversation import Conversation
-from golddiff.engine.record import Record
 from golddiff.engine.seeds import digest, stream
 from golddiff.engine.world import World, installed_world, installed_worlds
 from golddiff.generators.dialogue.compose import Composer
-from golddiff.generators.dialogue.text_files import LANG, talk
-from golddiff.pipeline.filled import exported, filled, instance_name
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
-from golddiff.schemas.base import Json
+from golddiff.generators.dialogue.text_files import LANG
+from golddiff.pipeline.filled import filled, instance_name
+from golddiff.pipeline.suite import Group, Proven, Slot, WorldUse, apportion
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
-from golddiff.schemas.manifest import WorldEntry
 from golddiff.schemas.multi_turn import (
     CANCELLATION,
     CATEGORIES,
@@ -24,7 +21,7 @@ from golddiff.schemas.multi_turn import (
     UserTurn,
 )
 from golddiff.schemas.settings import BuildSettings
-from golddiff.validators.dialogue.proof import CATEGORY_CHECKS, CHECKS, Proof, prove
+from golddiff.validators.dialogue.proof import Proof, prove
 
 SUBSET = "multi_turn"
 SCALE = 1.0
@@ -36,52 +33,40 @@ DRAWS_PER_SLOT = 20
 CASES_PER_REPEAT = 100
 
 
-class MultiTurn(Suite):
-    def plan(self, settings: BuildSettings) -> list[Group]:
-        total = settings.size or sum(CATEGORIES.values())
-        caps = dict.fromkeys(("opening frame", "shape"), max(1, total // CASES_PER_REPEAT))
-        names = [name for name in installed_worlds() if installed_world(name).settings.suite == "twtool"]
-        groups: list[Group] = []
-        for category, count in apportion(total, CATEGORIES).items():
-            # Remainders go to each world in turn, so that a small build still meets them all.
-            start = sum(group.count for group in groups) % len(names)
-            for name, share in apportion(count, dict.fromkeys(names[start:] + names[:start], 1)).items():
-                groups.append(Group(SUBSET, (name, category), share, caps, slots_per_shard=SLOTS_PER_SHARD))
-        return sorted(groups, key=lambda group: group.key[0])
+def plan(settings: BuildSettings) -> list[Group]:
+    total = settings.size or sum(CATEGORIES.values())
+    caps = dict.fromkeys(("opening frame", "shape"), max(1, total // CASES_PER_REPEAT))
+    names = [name for name in installed_worlds() if installed_world(name).settings.suite == "twtool"]
+    groups: list[Group] = []
+    for category, count in apportion(total, CATEGORIES).items():
+        # Remainders go to each world in turn, so that a small build still meets them all.
+        start = sum(group.count for group in groups) % len(names)
+        for name, share in apportion(count, dict.fromkeys(names[start:] + names[:start], 1)).items():
+            groups.append(Group(SUBSET, (name, category), share, caps, slots_per_shard=SLOTS_PER_SHARD))
+    return sorted(groups, key=lambda group: group.key[0])
 
-    def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot:
-        name, category = group.key
-        world = installed_world(name)
-        use = WorldUse(name, instance_name(settings.entropy, world, index // SLOTS_PER_INSTANCE))
-        found = filled(settings.entropy, use, LANG, SCALE)
-        identity = (settings.entropy, SUBSET, name, category, index)
-        rng = stream(*identity)
-        slot = Slot()
-        for _ in range(DRAWS_PER_SLOT):
-            try:
-                with world.blamed("tasks", category):
-                    with found.instance.copy() as copy:
-                        conversation = Composer(world, copy, rng.choice(found.actors), rng).compose(category)
-                    proof = prove(world, found.record, found.instance, conversation)
-            except Rejected as rejected:
-                slot.reject(rejected, str(world.file("tasks")))
-            else:
-                case_id = f"{name}-{digest(*identity)[:10]}"
-                slot.cases.append(_proven(case_id, world, use, category, conversation, proof))
-                break
-        return slot
 
-    def recorded_settings(self, settings: BuildSettings) -> Json:
-        return settings.model_dump(include={"seed", "size"}) | {
-            "lang": LANG,
-            "multi_turn_system_prompt_version": talk().system_version,
-        }
-
-    def checks(self) -> list[str]:
-        return [*CHECKS, *(f"{check} ({category})" for check, category in CATEGORY_CHECKS.items())]
-
-    def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
-        return exported(settings.entropy, use, LANG, SCALE)
+def fill_slot(settings: BuildSettings, group: Group, index: int) -> Slot:
+    name, category = group.key
+    world = installed_world(name)
+    use = WorldUse(name, instance_name(settings.entropy, world, index // SLOTS_PER_INSTANCE))
+    found = filled(settings.entropy, use, LANG, SCALE)
+    identity = (settings.entropy, SUBSET, name, category, index)
+    rng = stream(*identity)
+    slot = Slot()
+    for _ in range(DRAWS_PER_SLOT):
+        try:
+            with world.blamed("tasks", category):
+                with found.instance.copy() as copy:
+                    conversation = Composer(world, copy, rng.choice(found.actors), rng).compose(category)
+                proof = prove(world, found.record, found.instance, conversation)
+        except Rejected as rejected:
+            slot.reject(rejected, str(world.file("tasks")))
+        else:
+            case_id = f"{name}-{digest(*identity)[:10]}"
+            slot.cases.append(_proven(case_id, world, use, category, conversation, proof))
+            break
+    return slot
 
 
 def _proven(

@@ -1,13 +1,12 @@
 """The subsets `single_turn` and `single_turn_hard`: draw drafts for a slot until one is proven."""
 
 import random
-from typing import NoReturn
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.seeds import digest, stream
 from golddiff.generators.single_turn import compose
 from golddiff.generators.single_turn.catalogue import Tool, language
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, apportion
 from golddiff.schemas.base import Json, Model
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.ebench import LEVELS
@@ -23,7 +22,7 @@ from golddiff.schemas.single_turn import (
     SingleTurnCase,
     SingleTurnDifficulty,
 )
-from golddiff.validators.call_proof import CHECKS, prove
+from golddiff.validators.call_proof import prove
 
 ORDINARY = "single_turn"
 HARD = "single_turn_hard"
@@ -49,61 +48,47 @@ DRAWS_PER_SLOT = 12
 SLOTS_PER_SHARD = 500
 
 
-class SingleTurn(Suite):
-    def plan(self, settings: BuildSettings) -> list[Group]:
-        # No frame may pass 1% of a subset. A slot of twins uses its frame twice, and counts once.
-        ordinary, hard = sum(CATEGORIES.values()), sum(MIXES.values())
-        caps = {"frame": max(settings.size or 0, ordinary) // 200}
-        hard_caps = {"frame": max(settings.size or 0, hard) // 100}
-        counts = apportion(settings.size or ordinary, CATEGORIES)
-        # An odd `simple` case goes without a twin.
-        pairs, counts["simple"] = divmod(counts["simple"], 2)
-        groups = [Group(ORDINARY, (TWINS,), 2 * pairs, caps, 2, SLOTS_PER_SHARD)]
-        groups += [
-            Group(ORDINARY, (name,), count, caps, 1, SLOTS_PER_SHARD) for name, count in counts.items()
-        ]
-        groups += [
-            Group(HARD, mix, count, hard_caps, 1, SLOTS_PER_SHARD)
-            for mix, count in apportion(settings.size or hard, MIXES).items()
-        ]
-        return [group for group in groups if group.count]
+def plan(settings: BuildSettings) -> list[Group]:
+    # No frame may pass 1% of a subset. A slot of twins uses its frame twice, and counts once.
+    ordinary, hard = sum(CATEGORIES.values()), sum(MIXES.values())
+    caps = {"frame": max(settings.size or 0, ordinary) // 200}
+    hard_caps = {"frame": max(settings.size or 0, hard) // 100}
+    counts = apportion(settings.size or ordinary, CATEGORIES)
+    # An odd `simple` case goes without a twin.
+    pairs, counts["simple"] = divmod(counts["simple"], 2)
+    groups = [Group(ORDINARY, (TWINS,), 2 * pairs, caps, 2, SLOTS_PER_SHARD)]
+    groups += [Group(ORDINARY, (name,), count, caps, 1, SLOTS_PER_SHARD) for name, count in counts.items()]
+    groups += [
+        Group(HARD, mix, count, hard_caps, 1, SLOTS_PER_SHARD)
+        for mix, count in apportion(settings.size or hard, MIXES).items()
+    ]
+    return [group for group in groups if group.count]
 
-    def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot:
-        # Tools take turns, so that each leads about as many cases as any other.
-        turns = compose.suitable_tools(group.key)
-        stream(settings.entropy, "tools", group.subset, *group.key, index // len(turns)).shuffle(turns)
-        tool = turns[index % len(turns)]
 
-        identity: tuple[str | int, ...] = (settings.entropy, group.subset, *group.key, index)
-        rng = stream(*identity)
-        slot = Slot()
-        for _ in range(DRAWS_PER_SLOT):
-            try:
-                drafts = _drafts(group, tool, rng)
-                proofs = [prove(draft) for draft in drafts]
-            except Rejected as rejected:
-                slot.reject(rejected, tool.name)
-                continue
-            prefix = "hard" if group.subset == HARD else drafts[0].answer.category
-            ids = [f"{prefix}-{digest(*identity, number)[:12]}" for number in range(len(drafts))]
-            for case_id, other_id, draft, proof in zip(ids, ids[::-1], drafts, proofs, strict=True):
-                slot.cases.append(
-                    _proven(group, case_id, None if other_id == case_id else other_id, draft, proof)
-                )
-            break
-        return slot
+def fill_slot(settings: BuildSettings, group: Group, index: int) -> Slot:
+    # Tools take turns, so that each leads about as many cases as any other.
+    turns = compose.suitable_tools(group.key)
+    stream(settings.entropy, "tools", group.subset, *group.key, index // len(turns)).shuffle(turns)
+    tool = turns[index % len(turns)]
 
-    def recorded_settings(self, settings: BuildSettings) -> Json:
-        return settings.model_dump(include={"seed", "size"}) | {
-            "lang": "zh-TW",
-            "single_turn_prompt_version": language().system_version,
-        }
-
-    def checks(self) -> list[str]:
-        return list(CHECKS)
-
-    def world(self, settings: BuildSettings, use: WorldUse) -> NoReturn:
-        raise LookupError(f"No single-turn case is played on a world, so none uses {use.source}.")
+    identity: tuple[str | int, ...] = (settings.entropy, group.subset, *group.key, index)
+    rng = stream(*identity)
+    slot = Slot()
+    for _ in range(DRAWS_PER_SLOT):
+        try:
+            drafts = _drafts(group, tool, rng)
+            proofs = [prove(draft) for draft in drafts]
+        except Rejected as rejected:
+            slot.reject(rejected, tool.name)
+            continue
+        prefix = "hard" if group.subset == HARD else drafts[0].answer.category
+        ids = [f"{prefix}-{digest(*identity, number)[:12]}" for number in range(len(drafts))]
+        for case_id, other_id, draft, proof in zip(ids, ids[::-1], drafts, proofs, strict=True):
+            slot.cases.append(
+                _proven(group, case_id, None if other_id == case_id else other_id, draft, proof)
+            )
+        break
+    return slot
 
 
 def _drafts(group: Group, tool: Tool, rng: random.Random) -> list[Draft]:

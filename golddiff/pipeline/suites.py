@@ -1,15 +1,15 @@
 """The suites that a build can name."""
 
 from golddiff.errors import InputError
+from golddiff.pipeline.banking import Banking
 from golddiff.pipeline.ebench import Ebench
-from golddiff.pipeline.single_turn import SingleTurn
-from golddiff.pipeline.multi_turn import MultiTurn
 from golddiff.pipeline.suite import Suite
+from golddiff.pipeline.twtool import Twtool
 
 SUITES: dict[str, Suite] = {
     "ebench": Ebench(),
-    "twtool": SingleTurn(),
-    "twtool": MultiTurn(),
+    "twtool": Twtool(),
+    "twbank": Banking(),
 }
 
 

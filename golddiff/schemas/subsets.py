@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from golddiff.errors import InputError
+from golddiff.schemas.banking import BankingCase, BankingDifficulty
 from golddiff.schemas.base import Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
-from golddiff.schemas.single_turn import BaitRow, SingleTurnCase, SingleTurnDifficulty
 from golddiff.schemas.multi_turn import MultiTurnCase, MultiTurnDifficulty
+from golddiff.schemas.single_turn import BaitRow, SingleTurnCase, SingleTurnDifficulty
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ _ALL = [
         "single_turn_hard", "twtool", SingleTurnCase, {"difficulty": SingleTurnDifficulty, "bait": BaitRow}
     ),
     Subset("multi_turn", "twtool", MultiTurnCase, {"difficulty": MultiTurnDifficulty}),
+    Subset("banking", "twbank", BankingCase, {"difficulty": BankingDifficulty}),
 ]
 
 SUBSETS = {subset.name: subset for subset in _ALL}

@@ -4,9 +4,9 @@ import golddiff
 from golddiff.engine.seeds import stream
 from golddiff.engine.world import installed_world
 from golddiff.generators.dialogue.compose import Composer
+from golddiff.pipeline import multi_turn
 from golddiff.pipeline.build import build
 from golddiff.pipeline.filled import filled, instance_name
-from golddiff.pipeline.multi_turn import MultiTurn
 from golddiff.pipeline.suite import WorldUse
 from golddiff.schemas.settings import BuildSettings
 
@@ -17,7 +17,7 @@ SETTINGS = BuildSettings(size=108)
 @pytest.fixture(scope="session")
 def dialogue_folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("multi_turn") / "dev"
-    build(out, {"twtool": MultiTurn().plan(SETTINGS)}, SETTINGS)
+    build(out, {"twtool": multi_turn.plan(SETTINGS)}, SETTINGS)
     return out
 
 

@@ -8,21 +8,21 @@ import pytest
 import yaml
 
 from golddiff.cli.previews import in_full
-from golddiff.pipeline.multi_turn import MultiTurn
+from golddiff.pipeline import multi_turn
 from golddiff.schemas.settings import BuildSettings
 from tests.multi_turn.conftest import SETTINGS, WORLDS, cases_of
 
 
 def planned(part, **settings):
     counts = Counter()
-    for group in MultiTurn().plan(BuildSettings(**settings)):
+    for group in multi_turn.plan(BuildSettings(**settings)):
         counts[group.key[part]] += group.count
     return counts
 
 
 def first_case(group_number=0, **settings):
     settings = BuildSettings(**settings)
-    return MultiTurn().fill_slot(settings, MultiTurn().plan(settings)[group_number], 0).cases[0].case
+    return multi_turn.fill_slot(settings, multi_turn.plan(settings)[group_number], 0).cases[0].case
 
 
 def test_the_default_plan_has_the_exact_counts():

@@ -1,8 +1,8 @@
 import pytest
 
 import golddiff
+from golddiff.pipeline import single_turn
 from golddiff.pipeline.build import build
-from golddiff.pipeline.single_turn import SingleTurn
 from golddiff.schemas.settings import BuildSettings
 
 
@@ -27,7 +27,7 @@ def cases(dataset):
 def build_single_turn(out, **settings):
     """The two single-turn subsets alone, whatever else their suite holds."""
     settings = BuildSettings(**settings)
-    return build(out, {"twtool": SingleTurn().plan(settings)}, settings)
+    return build(out, {"twtool": single_turn.plan(settings)}, settings)
 
 
 def message(case):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 
+import datasets
 import pytest
 
 import golddiff
@@ -191,7 +192,6 @@ print(sorted({{"faker", "pandera", "prefect"}} & sys.modules.keys()))"""
 
 
 def test_subsets_load_in_datasets(folder, tmp_path):
-    datasets = pytest.importorskip("datasets")
     for subset, count in zip(SUBSETS, (1290, 400), strict=True):
         assert len(datasets.load_dataset(str(folder), subset, split="dev", cache_dir=str(tmp_path))) == count
 

@@ -27,7 +27,6 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def bfcl(dataset, tmp_path_factory):
     """By case id, whether BFCL's checker accepts some calls."""
-    pytest.importorskip("bfcl_eval")
     # The real module imports every vendor's client, for a flag that only a dotted tool name needs.
     sys.modules.setdefault("bfcl_eval.constants.model_config", SimpleNamespace(MODEL_CONFIG_MAPPING={}))
     from bfcl_eval.constants.category_mapping import ALL_CATEGORIES
@@ -55,7 +54,9 @@ def bfcl(dataset, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def twinkle(dataset, tmp_path_factory):
-    scorer = pytest.importorskip("twinkle_eval.metrics.scorers.bfcl").BFCLScorer()
+    from twinkle_eval.metrics.scorers.bfcl import BFCLScorer
+
+    scorer = BFCLScorer()
     out = tmp_path_factory.mktemp("twinkle")
     export(dataset, "twinkle", out)
     answers = {row["id"]: row["answer"] for path in out.glob("single_turn*/*.jsonl") for row in rows(path)}
