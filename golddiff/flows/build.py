@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from prefect import flow
+from prefect import Flow, flow
 from prefect.artifacts import create_table_artifact
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
@@ -77,7 +77,7 @@ def build_twbank(
     _build(out, ["twbank"], BuildSettings(seed=seed, size=size, workers=workers, force=force))
 
 
-DEPLOYED = [build_ebench, build_twtool, build_twbank]
+DEPLOYED: list[Flow[..., None]] = [build_ebench, build_twtool, build_twbank]
 
 
 def run_build(
