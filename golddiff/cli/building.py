@@ -4,13 +4,13 @@ import os
 import shlex
 import sys
 import sysconfig
-from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
+
+from golddiff.cli.progress import announce, watched_flow
 
 SeedOption = Annotated[int, Option(help="The same seed and settings give the same bytes.")]
 LangOption = Annotated[str, Option(help="ebench: en or zh-TW.")]
@@ -26,31 +26,33 @@ WorldsOption = Annotated[
 DifficultyOption = Annotated[
     str | None, Option(help="ebench: easy, medium or hard.", show_default="a third of each")
 ]
+WorkersOption = Annotated[int | None, Option(help="Worker processes.", show_default="one a core, up to 4")]
+ForceOption = Annotated[bool, Option("--force", help="Build into a folder that is not a dataset.")]
 
 
 def build(
     suites: Annotated[list[str] | None, Argument(help="The suites to build.", show_default="all")] = None,
-    out: Annotated[str, Option(metavar="DIR", help="The dataset's folder.")] = "output/dev",
+    out: Annotated[
+        str | None,
+        Option(metavar="DIR", help="The dataset's folder.", show_default="output/dev or output/train"),
+    ] = None,
     seed: SeedOption = 0,
     size: Annotated[int | None, Option(help="Cases in each subset.", show_default="the suite's own")] = None,
-    workers: Annotated[
-        int | None, Option(help="Worker processes.", show_default="one a core, up to 4")
-    ] = None,
+    workers: WorkersOption = None,
     lang: LangOption = "en",
     worlds: WorldsOption = None,
     world_scale: Annotated[float, Option(help="ebench: multiply each world's rows.")] = 1.0,
     difficulty: DifficultyOption = None,
-    force: Annotated[bool, Option("--force", help="Build into a folder that is not a dataset.")] = False,
+    split: Annotated[str, Option(help="dev or train.")] = "dev",
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="DIR", help="Share no request with this dataset. Repeat it for several."),
+    ] = None,
+    force: ForceOption = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Check the settings and print the plan.")] = False,
 ) -> None:
     """Build a dataset. Only the suites named are replaced, all at once or not at all."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-    from rich.table import Column, Table
-
-    from golddiff.dataset.writer import check_target
-    from golddiff.flows.server import prefect_api
-    from golddiff.pipeline.build import plan, summary
+    from golddiff.pipeline.build import plan
     from golddiff.schemas.settings import BuildSettings
 
     settings = BuildSettings.checked(
@@ -62,43 +64,60 @@ def build(
         difficulty=difficulty,
         workers=workers,
         force=force,
+        split=split,
+        against=against or (),
     )
     planned = plan(suites or (), settings)
-    check_target(Path(out).expanduser(), list(planned), force=force)
-    totals: Counter[str] = Counter()
-    for group in (group for groups in planned.values() for group in groups):
-        totals[group.subset] += group.count
-    for subset, total in totals.items():
-        print(f"{'Would build' if dry_run else 'Building'} {total:,} cases of {subset} in {out}", flush=True)
-    if dry_run:
-        return
+    folder = f"output/{split}" if out is None else out
+    announce(folder, planned, settings, dry_run=dry_run)
+    if not dry_run:
+        with watched_flow(folder, planned) as watch:
+            from golddiff.flows.build import run_build
 
-    # A failure is reported once, by the command, and not also as a traceback in Prefect's log.
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    console = Console(stderr=True)
-    progress = Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
-    )
-    bars = {subset: progress.add_task(subset, total=total) for subset, total in totals.items()}
-    done: Counter[str] = Counter()
+            watch.manifest = run_build(folder, list(planned), settings, watch.on_case)
 
-    def on_case(subset: str) -> None:
-        done[subset] += 1
-        progress.advance(bars[subset])
-        # A log has no bar, so it gets a line for each quarter.
-        if not console.is_terminal and done[subset] * 4 % totals[subset] < 4:
-            print(f"{subset}: {done[subset]} of {totals[subset]}", file=sys.stderr)
 
-    with progress, TemporaryDirectory(prefix="golddiff-") as state, prefect_api(Path(state), lasting=False):
-        from golddiff.flows.build import run_build
+def holdout(
+    suites: Annotated[
+        list[str] | None, Argument(help="The suites to build.", show_default="the dev set's")
+    ] = None,
+    like: Annotated[str, Option(metavar="DEV", help="The dev set whose settings to follow.")] = "output/dev",
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="The dataset's folder.", show_default="output/holdout-EPOCH")
+    ] = None,
+    secret_file: Annotated[
+        str, Option(metavar="FILE", help="Holds the secret. It is created if missing.")
+    ] = ".golddiff/holdout.secret",
+    epoch: Annotated[
+        str | None,
+        Option(metavar="LABEL", help="Another label gives other cases.", show_default="this quarter"),
+    ] = None,
+    worlds: Annotated[
+        list[str] | None,
+        Option("--world", metavar="PATH", help="The folder of a world that is not installed."),
+    ] = None,
+    workers: WorkersOption = None,
+    force: ForceOption = False,
+) -> None:
+    """Build a private split with a dev set's settings and 3/7 of its size."""
+    from golddiff.pipeline import holdout as private
+    from golddiff.pipeline.build import plan
 
-        manifest = run_build(out, list(planned), settings, on_case)
+    epoch = private.current_quarter() if epoch is None else epoch
+    folder = private.default_folder(epoch) if out is None else out
+    order = private.HoldoutOrder(like, secret_file, epoch, folder, suites or [], worlds or [], workers, force)
+    missing = not os.path.lexists(Path(secret_file).expanduser())
+    secret = private.new_secret() if missing else private.read_secret(secret_file)
+    chosen, settings = order.suites_and_settings(secret)
+    planned = plan(chosen, settings)
+    announce(folder, planned, settings)
+    if missing:
+        private.save_secret(secret_file, secret)
+        print(f"Created the secret {secret_file}. Keep it private, and keep a copy: a rebuild needs it.")
+    with watched_flow(folder, planned) as watch:
+        from golddiff.flows.holdout import run_holdout
 
-    table = Table("suite", "outcome", Column("count", justify="right"))
-    for row in summary(manifest, planned):
-        table.add_row(row["suite"], row["outcome"], f"{row['count']:,}")
-    Console().print(table)
-    print(f"Wrote {out}")
+        watch.manifest = run_holdout(order, watch.on_case)
 
 
 def sample(
@@ -127,7 +146,12 @@ def sample(
     print(f"Drawn with --seed {seed}", file=sys.stderr)
 
 
-def serve() -> None:
+def serve(
+    cron: Annotated[
+        str | None,
+        Option(metavar="EXPR", help="Regenerate the holdout on this schedule, in UTC.", show_default="never"),
+    ] = None,
+) -> None:
     """Serve the Prefect deployments, on a loopback server unless PREFECT_API_URL names yours."""
     from golddiff.flows.server import prefect_api
 
@@ -142,11 +166,11 @@ def serve() -> None:
         )
         start = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
 
-        def announce(names: list[str]) -> None:
+        def print_commands(names: list[str]) -> None:
             if ours:
                 typer.echo(f"Prefect's UI is at {url.removesuffix('/api')}")
-            typer.echo("Ctrl-C stops serving. To start a build from another terminal:\n")
+            typer.echo("Ctrl-C stops serving. To start a run from another terminal:\n")
             for name in names:
                 typer.echo(f"  {start} {shlex.quote(str(prefect))} deployment run {name} --watch")
 
-        serve_deployments(announce)
+        serve_deployments(print_commands, cron)

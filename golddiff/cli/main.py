@@ -12,6 +12,7 @@ from golddiff.errors import BuildError, InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     building.build,
+    building.holdout,
     building.sample,
     building.serve,
     reading.show,

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from golddiff.dataset.card import render_card
+from golddiff.dataset.difficulty import compared
 from golddiff.dataset.folder import CARD, MANIFEST, content_id, read_manifest, sha256, verify
 from golddiff.errors import BuildError, InputError
 from golddiff.schemas.base import Json, Model
@@ -32,9 +33,11 @@ class SuiteReport:
 
 
 class DatasetWriter:
-    def __init__(self, out: Path, earlier: Manifest | None, suites: Collection[str]) -> None:
+    def __init__(self, out: Path, earlier: Manifest | None, suites: Collection[str], split: str) -> None:
         self.reports: dict[str, SuiteReport] = {}
         self._out = out
+        self._split = split
+        self._compared: dict[str, Json] = {}
         self._new = _beside(out, "new")
         self._counts: Counter[str] = Counter()
         self._worlds: dict[str, WorldEntry] = {}
@@ -59,10 +62,13 @@ class DatasetWriter:
         for path, content in files.items():
             self._path(path).write_bytes(content)
 
-    def commit(self) -> Manifest:
+    def commit(self, dev: Path | None = None) -> Manifest:
+        """`dev` is the dataset to compare a holdout's difficulty with."""
         for subset in SUBSETS.values():
             if subset.path() in self._written:
                 check_subset(self._new, subset, self._counts[subset.name])
+                if dev:
+                    self._compared[subset.name] = compared(subset, dev, self._new)
         files = self._kept | {name: sha256(self._new / name) for name in self._written}
         by_suite = {
             part.name: {suite: getattr(report, part.name) for suite, report in sorted(self.reports.items())}
@@ -70,7 +76,8 @@ class DatasetWriter:
         }
         manifest = Manifest(
             content_id=content_id(files, self._counts, self._worlds),
-            split="dev",
+            split=self._split,
+            difficulty_beside_dev={name: self._compared[name] for name in SUBSETS if name in self._compared},
             counts={subset: self._counts[subset] for subset in SUBSETS if self._counts[subset]},
             worlds=dict(sorted(self._worlds.items())),
             files=files,
@@ -89,6 +96,7 @@ class DatasetWriter:
         self._counts.update(
             {name: n for name, n in earlier.counts.items() if SUBSETS[name].suite not in suites}
         )
+        self._compared |= earlier.difficulty_beside_dev
         self._worlds |= {name: entry for name, entry in earlier.worlds.items() if entry.suite not in suites}
         for suite in earlier.settings.keys() - suites:
             parts = {part.name: getattr(earlier, part.name).get(suite) for part in fields(SuiteReport)}
@@ -121,7 +129,7 @@ class DatasetWriter:
         self._new.rename(self._out)
 
 
-def check_target(out: Path, suites: Collection[str], *, force: bool) -> Manifest | None:
+def check_target(out: Path, suites: Collection[str], split: str, *, force: bool) -> Manifest | None:
     """Refuse a folder that a build must not replace. Gives the manifest of the dataset in it."""
     try:
         out = out.resolve()
@@ -144,13 +152,17 @@ def check_target(out: Path, suites: Collection[str], *, force: bool) -> Manifest
         if force:
             return None
         raise InputError(f"{error} Use --force to build there anyway.") from None
+    if earlier.split != split:
+        raise InputError(
+            f"{out} holds a {earlier.split} set, and this is a {split} set. Name another folder."
+        )
     return earlier
 
 
 @contextmanager
-def writing(out: Path, suites: Collection[str], *, force: bool) -> Iterator[DatasetWriter]:
+def writing(out: Path, suites: Collection[str], split: str, *, force: bool) -> Iterator[DatasetWriter]:
     """Nothing in `out` changes unless the writer's `commit` is called, and succeeds."""
-    check_target(out, suites, force=force)
+    check_target(out, suites, split, force=force)
     out = out.resolve()
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -162,7 +174,7 @@ def writing(out: Path, suites: Collection[str], *, force: bool) -> Iterator[Data
     with held:
         try:
             _tidy(out)
-            yield DatasetWriter(out, check_target(out, suites, force=force), suites)
+            yield DatasetWriter(out, check_target(out, suites, split, force=force), suites, split)
         except OSError as error:
             raise BuildError(f"Could not write {out}, which is left as it was: {error}") from error
         finally:

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from prefect import Flow, flow
+from prefect import flow
 from prefect.artifacts import create_table_artifact
-from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker
 
-from golddiff.flows.runner import PrefectRunner, reachable_server
+from golddiff.flows.runner import PrefectRunner, one_flow_run
 from golddiff.pipeline.build import build, plan, summary
 from golddiff.pipeline.workers import worker_pool
 from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.settings import (
     DEFAULT_OUT,
+    Against,
     BuildSettings,
     Difficulty,
     Force,
@@ -22,6 +21,7 @@ from golddiff.schemas.settings import (
     Scale,
     Seed,
     Size,
+    Split,
     Workers,
     Worlds,
 )
@@ -38,6 +38,8 @@ def build_ebench(
     difficulty: Difficulty = None,
     workers: Workers = None,
     force: Force = False,
+    split: Split = "dev",
+    against: Against = None,
 ) -> None:
     """Build the ebench suite: stateful product tasks, graded on their database diff."""
     settings = BuildSettings(
@@ -49,8 +51,10 @@ def build_ebench(
         difficulty=difficulty,
         workers=workers,
         force=force,
+        split=split,
+        against=tuple(against or ()),
     )
-    _build(out, ["ebench"], settings)
+    build_in_flow(out, ["ebench"], settings)
 
 
 @flow(name="build-twtool")
@@ -60,9 +64,14 @@ def build_twtool(
     size: Size = None,
     workers: Workers = None,
     force: Force = False,
+    split: Split = "dev",
+    against: Against = None,
 ) -> None:
     """Build the twtool suite: Taiwanese tool calling, in one turn and in conversations."""
-    _build(out, ["twtool"], BuildSettings(seed=seed, size=size, workers=workers, force=force))
+    settings = BuildSettings(
+        seed=seed, size=size, workers=workers, force=force, split=split, against=tuple(against or ())
+    )
+    build_in_flow(out, ["twtool"], settings)
 
 
 @flow(name="build-twbank")
@@ -72,12 +81,14 @@ def build_twbank(
     size: Size = None,
     workers: Workers = None,
     force: Force = False,
+    split: Split = "dev",
+    against: Against = None,
 ) -> None:
     """Build the twbank suite: the daily work of a Taiwanese retail bank."""
-    _build(out, ["twbank"], BuildSettings(seed=seed, size=size, workers=workers, force=force))
-
-
-DEPLOYED: list[Flow[..., None]] = [build_ebench, build_twtool, build_twbank]
+    settings = BuildSettings(
+        seed=seed, size=size, workers=workers, force=force, split=split, against=tuple(against or ())
+    )
+    build_in_flow(out, ["twbank"], settings)
 
 
 def run_build(
@@ -86,18 +97,13 @@ def run_build(
     # The callback stays out of the flow's parameters, which Prefect stores.
     @flow(name="build", persist_result=False)
     def build_suites(out: str, suites: list[str], settings: BuildSettings) -> Manifest:
-        return _build(out, suites, settings, on_case)
+        return build_in_flow(out, suites, settings, on_case)
 
-    reachable_server()
-    try:
+    with one_flow_run():
         return build_suites(out, suites, settings)
-    finally:
-        # Left until exit, these would retry for over a minute against a server that has stopped.
-        APILogWorker.drain_all()
-        EventsWorker.drain_all()
 
 
-def _build(
+def build_in_flow(
     out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None] = lambda subset: None
 ) -> Manifest:
     planned = plan(suites, settings)

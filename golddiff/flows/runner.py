@@ -4,12 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from prefect import get_client, task
 from prefect.cache_policies import NO_CACHE
+from prefect.events.worker import EventsWorker
 from prefect.futures import PrefectFuture
+from prefect.logging.handlers import APILogWorker
 
 from golddiff.errors import BuildError, InputError
 
@@ -21,6 +24,18 @@ def reachable_server() -> None:
             raise InputError(
                 f"Prefect does not answer at PREFECT_API_URL ({error}). Unset it to let golddiff start its own server."
             )
+
+
+@contextmanager
+def one_flow_run() -> Iterator[None]:
+    """For a command, whose server stops as soon as its flow has."""
+    reachable_server()
+    try:
+        yield
+    finally:
+        # Left until exit, these would retry for over a minute against a server that has stopped.
+        APILogWorker.drain_all()
+        EventsWorker.drain_all()
 
 
 @dataclass(frozen=True)

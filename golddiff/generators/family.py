@@ -85,6 +85,10 @@ class Family:
         # A family too small to spare a shape keeps them all.
         return [shape for shape in self.shapes if not shape.for_holdout] or self.shapes
 
+    @cached_property
+    def holdout_shapes(self) -> list[Shape]:
+        return [] if self.dev_shapes is self.shapes else [shape for shape in self.shapes if shape.for_holdout]
+
     def _combine(self) -> Iterator[Shape]:
         for picks in product(*(choice.odds.items() for choice in self._choices)):
             parts = tuple(part for run, _ in picks for part in run)

@@ -7,7 +7,7 @@ from golddiff.engine.candidate import Rejected
 from golddiff.engine.seeds import digest, stream
 from golddiff.generators.banking.frames import categories
 from golddiff.generators.banking.items import compose
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion, wants_novel
 from golddiff.schemas.banking import BankingCase, BankingDifficulty, Judged
 from golddiff.schemas.base import Json
 from golddiff.schemas.settings import BuildSettings
@@ -22,12 +22,12 @@ SLOTS_PER_SHARD = 60
 class Banking(Suite):
     def plan(self, settings: BuildSettings) -> list[Group]:
         weights = {code: category.count for code, category in categories().items()}
-        size = settings.size or sum(weights.values())
+        size = settings.size_of("banking", sum(weights.values()))
         caps = {"frame": REPEATS_OF_A_FRAME * math.ceil(size / sum(weights.values()))}
         anchors, drawn = [], []
         for code, count in apportion(size, weights).items():
             # Anchors take at most half of a category, or a small sample would be the same for every seed.
-            fixed = min(len(categories()[code].anchors), count // 2)
+            fixed = min(len(categories()[code].anchors), count // 2) if settings.split_name == "dev" else 0
             if fixed:
                 anchors.append(Group("banking", (code, "anchors"), fixed, caps))
             drawn.append(
@@ -47,18 +47,21 @@ class Banking(Suite):
             frame, turn = _dealt(entropy, code, index)
 
         rng = stream(entropy, "banking", code, index)
+        if novel := wants_novel(settings, group, index):
+            frame = rng.choice([name for name, frame in category.frames.items() if frame.holdout])
         slot = Slot()
         for _ in range(DRAWS_PER_SLOT):
             try:
                 case, to_rewrite = compose(case_id, code, frame, turn, rng)
-                slot.cases.append(_proven(case.model_copy(update={"proof": prove(case, to_rewrite)})))
+                proof = prove(case, to_rewrite)
+                slot.cases.append(_proven(case.model_copy(update={"proof": proof})).as_novel(novel))
                 break
             except Rejected as rejected:
                 slot.reject(rejected, f"{code} frame {frame}")
         return slot
 
     def recorded_settings(self, settings: BuildSettings) -> Json:
-        return {"seed": settings.seed, "size": settings.size, "lang": "zh-TW", "law_as_of": LAW_AS_OF}
+        return {"lang": "zh-TW", "law_as_of": LAW_AS_OF}
 
     def checks(self) -> list[str]:
         return list(CHECKS)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from golddiff.dataset.writer import DatasetWriter, SuiteReport, writing
+from golddiff.pipeline.apart import Apart, check_against, kept_apart
 from golddiff.pipeline.jobs import Runner, WorldExport, run_here
 from golddiff.pipeline.select import Selection
 from golddiff.pipeline.suite import Group, WorldUse
@@ -25,6 +26,7 @@ Plan = dict[str, list[Group]]
 def plan(suites: Iterable[str], settings: BuildSettings) -> Plan:
     """The groups of these suites, or of all. Raises `InputError` for whatever is wrong before any work."""
     chosen = {name: suite_named(name) for name in suites} or SUITES
+    check_against(settings, chosen)
     return {name: suite.plan(settings) for name, suite in SUITES.items() if name in chosen}
 
 
@@ -35,10 +37,11 @@ def build(
     run: Runner = run_here,
     on_case: Callable[[str], None] = lambda subset: None,
 ) -> Manifest:
-    with writing(out, list(planned), force=settings.force) as writer:
+    apart = kept_apart(settings)
+    with writing(out, list(planned), settings.split_name, force=settings.force) as writer:
         for suite, groups in planned.items():
-            _build_suite(writer, suite, groups, settings, run, on_case)
-        return writer.commit()
+            _build_suite(writer, suite, groups, settings, apart, run, on_case)
+        return writer.commit(Path(settings.holdout.like) if settings.holdout else None)
 
 
 def sample(subset: str, settings: BuildSettings) -> Iterator[Case]:
@@ -52,23 +55,28 @@ def _build_suite(
     suite: str,
     groups: list[Group],
     settings: BuildSettings,
+    apart: Apart,
     run: Runner,
     on_case: Callable[[str], None],
 ) -> None:
-    selection = Selection(suite, settings, groups)
+    selection = Selection(suite, settings, groups, apart.requests)
     statistics: defaultdict[str, Counter[str]] = defaultdict(Counter)
     uses: dict[WorldUse, None] = {}
     for subset, proven in selection.cases(run):
         writer.add_case(subset, proven.case, proven.sidecars)
         for section, tally in proven.tallies:
             statistics[section][tally] += 1
+        if proven.case.novel:
+            statistics["novel"][subset] += 1
         if proven.world:
             uses[proven.world] = None
         on_case(subset)
     for name, entry, files in run([WorldExport(suite, settings, use) for use in uses]):
         writer.add_world(name, entry, files)
     writer.reports[suite] = SuiteReport(
-        settings=SUITES[suite].recorded_settings(settings),
+        settings=settings.origin
+        | SUITES[suite].recorded_settings(settings)
+        | {"apart_from": apart.content_ids},
         versions={package: version(package) for package in RECORDED_VERSIONS},
         rejections=dict(sorted(selection.rejections.items())),
         validators=SUITES[suite].checks(),

@@ -16,7 +16,7 @@ from golddiff.generators.compose import compose
 from golddiff.generators.family import Family, Shape
 from golddiff.generators.wording import Wording, language, world_wording
 from golddiff.pipeline.filled import exported, filled, instance_name
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion, wants_novel
 from golddiff.schemas.base import Json
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.ebench import LEVELS, EbenchCase, EbenchDifficulty, level_of
@@ -40,7 +40,7 @@ class Ebench(Suite):
         worlds = _worlds(settings)
         weights = {source: world.settings.tasks for source, world in worlds.items()}
         groups = []
-        for source, count in apportion(settings.size or sum(weights.values()), weights).items():
+        for source, count in apportion(settings.size_of("ebench", sum(weights.values())), weights).items():
             world = worlds[source]
             _wording(world, settings.lang)
             world.tools_in(settings.lang)
@@ -77,7 +77,9 @@ class Ebench(Suite):
         identity = (settings.entropy, "ebench", settings.lang, world.name, level, index)
         rng = stream(*identity)
         slot = Slot()
-        for shape in _shapes_to_try(menu[family], rng):
+        set_aside = [shape for shape in family.holdout_shapes if shape.level == level]
+        novel = bool(set_aside) and wants_novel(settings, group, index)
+        for shape in _shapes_to_try(set_aside if novel else menu[family], rng):
             try:
                 with world.blamed("tasks", shape.name):
                     with found.instance.copy() as copy:
@@ -91,12 +93,13 @@ class Ebench(Suite):
                     break
             else:
                 case_id = f"{world.name}-{digest(*identity)[:10]}"
-                slot.cases.append(_proven(case_id, world, use, wording, settings.lang, candidate, proof))
+                proven = _proven(case_id, world, use, wording, settings.lang, candidate, proof)
+                slot.cases.append(proven.as_novel(novel))
                 break
         return slot
 
     def recorded_settings(self, settings: BuildSettings) -> Json:
-        return settings.model_dump(include={"seed", "size", "lang", "world_scale", "difficulty"}) | {
+        return settings.model_dump(include={"lang", "world_scale", "difficulty"}) | {
             "worlds": [world.name for world in _worlds(settings).values()],
             "system_prompt_version": language(settings.lang).system_version,
         }

@@ -9,7 +9,7 @@ from golddiff.engine.world import World, installed_world, installed_worlds
 from golddiff.generators.dialogue.compose import Composer
 from golddiff.generators.dialogue.text_files import LANG
 from golddiff.pipeline.filled import filled, instance_name
-from golddiff.pipeline.suite import Group, Proven, Slot, WorldUse, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, WorldUse, apportion, wants_novel
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.multi_turn import (
     CANCELLATION,
@@ -34,7 +34,7 @@ CASES_PER_REPEAT = 100
 
 
 def plan(settings: BuildSettings) -> list[Group]:
-    total = settings.size or sum(CATEGORIES.values())
+    total = settings.size_of(SUBSET, sum(CATEGORIES.values()))
     caps = dict.fromkeys(("opening frame", "shape"), max(1, total // CASES_PER_REPEAT))
     names = [name for name in installed_worlds() if installed_world(name).settings.suite == "twtool"]
     groups: list[Group] = []
@@ -53,18 +53,21 @@ def fill_slot(settings: BuildSettings, group: Group, index: int) -> Slot:
     found = filled(settings.entropy, use, LANG, SCALE)
     identity = (settings.entropy, SUBSET, name, category, index)
     rng = stream(*identity)
+    novel = wants_novel(settings, group, index)
     slot = Slot()
     for _ in range(DRAWS_PER_SLOT):
         try:
             with world.blamed("tasks", category):
                 with found.instance.copy() as copy:
-                    conversation = Composer(world, copy, rng.choice(found.actors), rng).compose(category)
+                    composer = Composer(world, copy, rng.choice(found.actors), rng, holdout=novel)
+                    conversation = composer.compose(category)
                 proof = prove(world, found.record, found.instance, conversation)
         except Rejected as rejected:
             slot.reject(rejected, str(world.file("tasks")))
         else:
             case_id = f"{name}-{digest(*identity)[:10]}"
-            slot.cases.append(_proven(case_id, world, use, category, conversation, proof))
+            proven = _proven(case_id, world, use, category, conversation, proof)
+            slot.cases.append(proven.as_novel(composer.used_novel_frame))
             break
     return slot
 

@@ -1,7 +1,7 @@
 """Fill a suite's groups: take slots in order, drop repeats, and ask for more until each count is met."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
 from golddiff.engine.seeds import digest
@@ -32,7 +32,11 @@ class _Progress:
 class Selection:
     """Which slots are asked for never depends on the number of workers, so neither do the cases."""
 
-    def __init__(self, suite: str, settings: BuildSettings, groups: list[Group]) -> None:
+    def __init__(
+        self, suite: str, settings: BuildSettings, groups: list[Group], taken: Set[str] = frozenset()
+    ) -> None:
+        """`taken` are the requests of the datasets to stay apart from."""
+        self._taken = taken
         self.rejections: Counter[str] = Counter()
         self._suite = suite
         self._settings = settings
@@ -64,6 +68,8 @@ class Selection:
             digest(group.subset, *mark): mark[0] for proven in slot.cases for mark in proven.marks.items()
         }
         repeated = [kind for mark, kind in marks.items() if self._marks[mark] >= group.caps.get(kind, 1)]
+        if any(proven.case.asked in self._taken for proven in slot.cases):
+            repeated.insert(0, "from another dataset")
         rejections = slot.rejections + Counter(f"repeated {kind}" for kind in repeated[:1])
         self.rejections += rejections
         if slot.cases and not repeated:

@@ -6,7 +6,7 @@ from golddiff.engine.candidate import Rejected
 from golddiff.engine.seeds import digest, stream
 from golddiff.generators.single_turn import compose
 from golddiff.generators.single_turn.catalogue import Tool, language
-from golddiff.pipeline.suite import Group, Proven, Slot, apportion
+from golddiff.pipeline.suite import Group, Proven, Slot, apportion, wants_novel
 from golddiff.schemas.base import Json, Model
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.ebench import LEVELS
@@ -50,24 +50,25 @@ SLOTS_PER_SHARD = 500
 
 def plan(settings: BuildSettings) -> list[Group]:
     # No frame may pass 1% of a subset. A slot of twins uses its frame twice, and counts once.
-    ordinary, hard = sum(CATEGORIES.values()), sum(MIXES.values())
-    caps = {"frame": max(settings.size or 0, ordinary) // 200}
-    hard_caps = {"frame": max(settings.size or 0, hard) // 100}
-    counts = apportion(settings.size or ordinary, CATEGORIES)
+    ordinary = settings.size_of(ORDINARY, sum(CATEGORIES.values()))
+    hard = settings.size_of(HARD, sum(MIXES.values()))
+    caps = {"frame": max(ordinary, sum(CATEGORIES.values())) // 200}
+    hard_caps = {"frame": max(hard, sum(MIXES.values())) // 100}
+    counts = apportion(ordinary, CATEGORIES)
     # An odd `simple` case goes without a twin.
     pairs, counts["simple"] = divmod(counts["simple"], 2)
     groups = [Group(ORDINARY, (TWINS,), 2 * pairs, caps, 2, SLOTS_PER_SHARD)]
     groups += [Group(ORDINARY, (name,), count, caps, 1, SLOTS_PER_SHARD) for name, count in counts.items()]
     groups += [
         Group(HARD, mix, count, hard_caps, 1, SLOTS_PER_SHARD)
-        for mix, count in apportion(settings.size or hard, MIXES).items()
+        for mix, count in apportion(hard, MIXES).items()
     ]
     return [group for group in groups if group.count]
 
 
 def fill_slot(settings: BuildSettings, group: Group, index: int) -> Slot:
     # Tools take turns, so that each leads about as many cases as any other.
-    turns = compose.suitable_tools(group.key)
+    turns = compose.suitable_tools(group.key, novel=wants_novel(settings, group, index))
     stream(settings.entropy, "tools", group.subset, *group.key, index // len(turns)).shuffle(turns)
     tool = turns[index % len(turns)]
 
@@ -84,9 +85,8 @@ def fill_slot(settings: BuildSettings, group: Group, index: int) -> Slot:
         prefix = "hard" if group.subset == HARD else drafts[0].answer.category
         ids = [f"{prefix}-{digest(*identity, number)[:12]}" for number in range(len(drafts))]
         for case_id, other_id, draft, proof in zip(ids, ids[::-1], drafts, proofs, strict=True):
-            slot.cases.append(
-                _proven(group, case_id, None if other_id == case_id else other_id, draft, proof)
-            )
+            proven = _proven(group, case_id, None if other_id == case_id else other_id, draft, proof)
+            slot.cases.append(proven.as_novel(tool.novel))
         break
     return slot
 

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.record import Record
+from golddiff.engine.seeds import stream
 from golddiff.schemas.base import Json, Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.manifest import WorldEntry
 from golddiff.schemas.settings import BuildSettings
 
 K = TypeVar("K")
+
+NOVEL_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ class Proven:
     tallies: Sequence[tuple[str, str]] = ()
     world: WorldUse | None = None
 
+    def as_novel(self, novel: bool) -> "Proven":
+        return replace(self, case=self.case.model_copy(update={"novel": novel}))
+
 
 @dataclass
 class Slot:
@@ -70,7 +76,7 @@ class Suite(Protocol):
     def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot: ...
 
     def recorded_settings(self, settings: BuildSettings) -> Json:
-        """The settings that decide this suite's bytes, with no path in them."""
+        """The settings, besides seed and size, that decide this suite's bytes, with no path in them."""
 
     def checks(self) -> list[str]:
         """The names of the checks that every case has passed."""
@@ -78,6 +84,12 @@ class Suite(Protocol):
     def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
         """A world's name, its entry in the manifest and the rows of one instance."""
         raise NotImplementedError
+
+
+def wants_novel(settings: BuildSettings, group: Group, index: int) -> bool:
+    """Whether a slot should use a shape or frame that is set aside for holdouts."""
+    identity: tuple[str | int, ...] = (settings.entropy, "novel", group.subset, *group.key, index)
+    return settings.holdout is not None and stream(*identity).random() < NOVEL_SHARE
 
 
 def apportion(total: int, weights: Mapping[K, int]) -> dict[K, int]:

@@ -23,7 +23,7 @@ class Twtool(Suite):
         return slot
 
     def recorded_settings(self, settings: BuildSettings) -> Json:
-        return settings.model_dump(include={"seed", "size"}) | {
+        return {
             "lang": LANG,
             "single_turn_prompt_version": language().system_version,
             "multi_turn_prompt_version": talk().system_version,

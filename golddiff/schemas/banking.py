@@ -141,6 +141,10 @@ class BankingCase(Case):
         """The prompt with its document in place, as a model is sent it."""
         return self.prompt.replace(CONTEXT_SLOT, self.context)
 
+    @property
+    def asked(self) -> str:
+        return self.message
+
 
 class BankingDifficulty(Model):
     id: str

@@ -36,3 +36,10 @@ class Case(Model):
     id: str
     proof: JsonText[Json]
     reference: JsonText[list[ReferenceTurn]]
+    # In a holdout: it has a shape or a frame that no dev or training set uses.
+    novel: bool = False
+
+    @property
+    def asked(self) -> str:
+        """The user's first message. Two datasets overlap if they share one."""
+        raise NotImplementedError

@@ -45,6 +45,10 @@ class EbenchCase(Case):
     gold_sql: str
     gold_diff: JsonText[list[Change]]
 
+    @property
+    def asked(self) -> str:
+        return self.request
+
 
 class EbenchDifficulty(Model):
     id: str

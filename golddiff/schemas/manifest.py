@@ -32,5 +32,7 @@ class Manifest(Model):
     rejections: dict[str, dict[str, int]]
     validators: dict[str, list[str]]
     statistics: dict[str, dict[str, dict[str, int]]]
+    # In a holdout: by subset and measure, its figure and the dev set's.
+    difficulty_beside_dev: dict[str, Json] = {}
     worlds: dict[Slug, WorldEntry]
     files: dict[RelativePath, str]

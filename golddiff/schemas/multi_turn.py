@@ -43,6 +43,10 @@ class MultiTurnCase(Case):
     now: str
     turns: JsonText[list[UserTurn]]
 
+    @property
+    def asked(self) -> str:
+        return self.turns[0].message
+
 
 class MultiTurnDifficulty(Model):
     id: str

@@ -3,13 +3,14 @@
 import os
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 
 from golddiff.errors import InputError
-from golddiff.schemas.base import Model, explain
+from golddiff.schemas.base import Json, Model, explain
 from golddiff.schemas.ebench import Level
 
 DEFAULT_OUT = "output/dev"
+DEFAULT_SECRET_FILE = ".golddiff/holdout.secret"
 
 # Prefect's form shows these descriptions.
 Out = Annotated[
@@ -26,6 +27,18 @@ Difficulty = Annotated[Level | None, Field(description="Build only tasks of this
 Workers = Annotated[int | None, Field(ge=1, le=256, description="Worker processes.")]
 Force = Annotated[bool, Field(description="Build into a folder that is not a dataset.")]
 
+Split = Annotated[Literal["dev", "train"], Field(description="A training split has no anchor items.")]
+Against = Annotated[list[str] | None, Field(description="Datasets to share no request with.")]
+
+
+class Holdout(Model):
+    # The dev set's folder.
+    like: str
+    # It names a folder by default.
+    epoch: Annotated[str, Field(pattern=r"^\w[\w.-]{0,63}$")]
+    key: SecretStr
+    sizes: dict[str, int]
+
 
 class BuildSettings(Model):
     seed: Seed = 0
@@ -35,7 +48,10 @@ class BuildSettings(Model):
     world_scale: Scale = 1.0
     difficulty: Difficulty = None
     workers: Workers = None
-    force: bool = False
+    force: Force = False
+    split: Split = "dev"
+    against: tuple[str, ...] = ()
+    holdout: Holdout | None = None
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
@@ -47,7 +63,19 @@ class BuildSettings(Model):
     @property
     def entropy(self) -> str:
         """What every random stream and case id of a build is derived from."""
-        return f"dev {self.seed}"
+        return self.holdout.key.get_secret_value() if self.holdout else f"{self.split} {self.seed}"
+
+    @property
+    def split_name(self) -> str:
+        return "holdout" if self.holdout else self.split
+
+    @property
+    def origin(self) -> Json:
+        """What a manifest may say about where the cases came from."""
+        return {"epoch": self.holdout.epoch} if self.holdout else {"seed": self.seed, "size": self.size}
+
+    def size_of(self, subset: str, default: int) -> int:
+        return self.holdout.sizes[subset] if self.holdout else self.size or default
 
     @property
     def processes(self) -> int:

@@ -48,6 +48,10 @@ class SingleTurnCase(Case):
     mechanisms: JsonText[list[str]]
     area: str
 
+    @property
+    def asked(self) -> str:
+        return str(self.question[-1]["content"])
+
 
 class SingleTurnDifficulty(Model):
     id: str

@@ -66,6 +66,7 @@ class Composer:
     def __init__(
         self, world: World, state: Copy, actor: Row, rng: random.Random, *, holdout: bool = False
     ) -> None:
+        self.used_novel_frame = False
         self._world = world
         self._state = state
         self._actor = actor
@@ -204,7 +205,9 @@ class Composer:
         return bool(self._drawn) and self._drawn[-1].move.kind != "ask"
 
     def _frame(self, frames: list[str]) -> str:
-        return choose(frames_for(frames, holdout=self._holdout), self._rng)
+        usable = frames_for(frames, holdout=self._holdout)
+        self.used_novel_frame |= usable != frames_for(frames, holdout=False)
+        return choose(usable, self._rng)
 
     def _opening(self, drawn: _Drawn, regrets: bool, pastes: bool) -> str:
         voice = self._scene.voice

@@ -14,6 +14,8 @@ from golddiff.generators.wording import choose
 
 SHARE_OF_CLAUSES = 0.9
 NOTICES = (7, 9)
+# What a notice announces lies months after any request, so it never bears on one.
+DAYS_AHEAD = {"past_day": (-90, -31), "issue_day": (-30, -3), "future_day": (75, 200)}
 
 _BANKERS = str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟")
 _DIGITS = str.maketrans("0123456789", "〇一二三四五六七八九")
@@ -36,7 +38,7 @@ class Clerk:
         lines = []
         for notice in self._rng.sample(self._text.notices, self._rng.randint(*NOTICES)):
             lines += [
-                self._filled("【{operator}公告】{past_day}　{unit}字第{serial}號"),
+                self._filled("【{operator}公告】{issue_day}　{unit}字第{serial}號"),
                 f"主旨：{self._filled(notice.subject)}",
                 "公告事項：",
                 *(
@@ -56,10 +58,8 @@ class Clerk:
     def _slot(self, name: str) -> str:
         rng = self._rng
         match name:
-            # What a notice announces lies months after any request, so it never bears on one.
-            case "past_day" | "future_day":
-                ahead = -rng.randint(3, 60) if name == "past_day" else rng.randint(75, 200)
-                day = self._today + timedelta(days=ahead)
+            case _ if name in DAYS_AHEAD:
+                day = self._today + timedelta(days=rng.randint(*DAYS_AHEAD[name]))
                 return f"民國{numeral(day.year - MINGUO_OFFSET)}年{numeral(day.month)}月{numeral(day.day)}日"
             case "fee" | "sum":
                 value = rng.randrange(20, 100, 10) if name == "fee" else rng.randrange(1000, 9000, 500)

@@ -127,11 +127,12 @@ class Tool(Model):
     bait: list[str]
     # Tools that a sensible assistant might call if this one were missing.
     stand_ins: list[str] = []
+    # Whether it is asked for in the frames that are set aside for holdouts.
+    novel: bool = False
 
     @cached_property
     def frames(self) -> dict[Register, str]:
-        """Those that a dev set may use."""
-        return {register: frame for register, frame in self.say.items() if not held_out(frame)}
+        return {register: frame for register, frame in self.say.items() if held_out(frame) == self.novel}
 
     @cached_property
     def function(self) -> Json:
@@ -175,5 +176,10 @@ def areas() -> dict[str, Area]:
     return found
 
 
-def tools() -> list[Tool]:
-    return [tool for area in areas().values() for tool in area.tools]
+@cache
+def tools(*, novel: bool = False) -> list[Tool]:
+    return [
+        Tool.model_validate({field: getattr(tool, field) for field in Tool.model_fields} | {"novel": novel})
+        for area in areas().values()
+        for tool in area.tools
+    ]

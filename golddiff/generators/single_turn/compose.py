@@ -37,9 +37,9 @@ LISTING: frozenset[Register] = frozenset({"casual", "polite", "formal", "terse"}
 EVERY_REGISTER = CHATTY | LISTING
 
 
-def suitable_tools(recipe: Collection[str]) -> list[Tool]:
+def suitable_tools(recipe: Collection[str], *, novel: bool = False) -> list[Tool]:
     """The tools that can lead a case of this category, or with these mechanisms."""
-    return [tool for tool in tools() if _suits(tool, recipe)]
+    return [tool for tool in tools(novel=novel) if _suits(tool, recipe)]
 
 
 def twins(tool: Tool, rng: random.Random) -> list[Draft]:

@@ -63,6 +63,13 @@ class Request:
     def ask_again(self) -> None:
         sentence = self._settle(self.tool.again)
         changed = {name: self._draw(name) for name in PLACEHOLDER.findall(sentence)}
+        for name, mention in changed.items():
+            # After 8月4號, "大後天再去一次" could count from that day. So the second date is the later one.
+            if self.tool.takes[name].kind == "date" and name in self._stated:
+                pair = sorted([self._stated[name], mention], key=lambda said: said.value)
+                self._stated[name], changed[name] = pair
+                self._slots[name] = pair[0].text
+        self.calls = [self._call({})]
         self._after += _fill(sentence, {name: mention.text for name, mention in changed.items()})
         self.calls.append(self._call(changed))
 
@@ -137,7 +144,7 @@ class Request:
         return Asked(self.tool.name, list({**self._stated, **changed}.values()))
 
     def _pick(self, frames: list[str]) -> str:
-        return self._rng.choice([frame for frame in frames if not held_out(frame)])
+        return self._rng.choice([frame for frame in frames if self.tool.novel or not held_out(frame)])
 
     def _settle(self, frame: str) -> str:
         self.frames.append(frame)

@@ -23,7 +23,7 @@ def patients(fill: Fill) -> Iterator[Row]:
     for account in fill.rows("accounts"):
         relatives = rng.sample(list(fill.words["relatives"].items()), rng.randint(1, 3))
         names = {"本人": account["name"]} | {
-            relation: person_name(rng, account["name"][0] if relation == "父親" else None, sex)
+            relation: person_name(rng, account["name"][0] if relation in ("父親", *CHILDREN) else None, sex)
             for relation, sex in relatives
         }
         # No real number starts like this.

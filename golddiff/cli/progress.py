@@ -1,0 +1,79 @@
+"""What a build shows: its plan, its progress, and the table at its end."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from golddiff.pipeline.build import Plan
+    from golddiff.schemas.manifest import Manifest
+    from golddiff.schemas.settings import BuildSettings
+
+
+@dataclass
+class Watch:
+    on_case: Callable[[str], None]
+    manifest: Manifest | None = None
+
+
+def announce(out: str, planned: Plan, settings: BuildSettings, *, dry_run: bool = False) -> None:
+    """Refuses a folder that cannot be built into, before Prefect takes its seconds to start."""
+    from golddiff.dataset.writer import check_target
+
+    check_target(Path(out).expanduser(), list(planned), settings.split_name, force=settings.force)
+    for subset, total in _totals(planned).items():
+        print(f"{'Would build' if dry_run else 'Building'} {total:,} cases of {subset} in {out}", flush=True)
+
+
+@contextmanager
+def watched_flow(out: str, planned: Plan) -> Iterator[Watch]:
+    """Import Prefect only inside this, since it reads its server's address on import."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+    from rich.table import Column, Table
+
+    from golddiff.flows.server import prefect_api
+    from golddiff.pipeline.build import summary
+
+    # A failure is reported once, by the command, and not also as a traceback in Prefect's log.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    console = Console(stderr=True)
+    progress = Progress(
+        *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
+    )
+    totals = _totals(planned)
+    bars = {subset: progress.add_task(subset, total=total) for subset, total in totals.items()}
+    done: Counter[str] = Counter()
+
+    def on_case(subset: str) -> None:
+        done[subset] += 1
+        progress.advance(bars[subset])
+        # A log has no bar, so it gets a line for each quarter.
+        if not console.is_terminal and done[subset] * 4 % totals[subset] < 4:
+            print(f"{subset}: {done[subset]} of {totals[subset]}", file=sys.stderr)
+
+    watch = Watch(on_case)
+    with progress, TemporaryDirectory(prefix="golddiff-") as state, prefect_api(Path(state), lasting=False):
+        yield watch
+
+    if watch.manifest:
+        table = Table("suite", "outcome", Column("count", justify="right"))
+        for row in summary(watch.manifest, planned):
+            table.add_row(row["suite"], row["outcome"], f"{row['count']:,}")
+        Console().print(table)
+        print(f"Wrote {out}")
+
+
+def _totals(planned: Plan) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for group in (group for groups in planned.values() for group in groups):
+        totals[group.subset] += group.count
+    return totals

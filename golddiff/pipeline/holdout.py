@@ -1,0 +1,114 @@
+"""The settings of a private split: a dev set's own, with randomness from a secret."""
+
+import hmac
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from golddiff.dataset.folder import read_manifest
+from golddiff.engine.world import find_world, installed_worlds
+from golddiff.errors import InputError
+from golddiff.pipeline.suites import suite_named
+from golddiff.schemas.base import Json
+from golddiff.schemas.settings import BuildSettings
+
+# Of a dev set's size, which makes a holdout 30% of the two together.
+SHARE = 3 / 7
+MAX_SECRET = 4096
+
+
+@dataclass(frozen=True)
+class HoldoutOrder:
+    """What a holdout is asked for. It names the secret's file and holds nothing secret, so it may be logged."""
+
+    like: str
+    secret_file: str
+    epoch: str
+    out: str
+    suites: Sequence[str] = ()
+    worlds: Sequence[str] = ()
+    workers: int | None = None
+    force: bool = False
+
+    def suites_and_settings(self, secret: str) -> tuple[list[str], BuildSettings]:
+        if (
+            Path(self.secret_file)
+            .expanduser()
+            .resolve()
+            .is_relative_to(Path(self.out).expanduser().resolve())
+        ):
+            raise InputError(
+                f"{self.secret_file} is inside {self.out}, and would be shared with it. Move it."
+            )
+        like = Path(self.like).expanduser()
+        dev = read_manifest(like)
+        if dev.split != "dev":
+            raise InputError(f"{like} is a {dev.split} set. --like takes a dev set.")
+        for suite in self.suites:
+            if suite_named(suite) and suite not in dev.settings:
+                raise InputError(f"{like} has no {suite} to be like. It has: {', '.join(dev.settings)}.")
+        suites = list(self.suites or dev.settings)
+        return suites, BuildSettings.checked(
+            **(self._ebench_options(dev.settings["ebench"]) if "ebench" in suites else {}),
+            workers=self.workers,
+            force=self.force,
+            against=[str(like)],
+            holdout={
+                "like": str(like),
+                "epoch": self.epoch,
+                "key": hmac.new(secret.encode(), self.epoch.encode(errors="replace"), "sha256").hexdigest(),
+                "sizes": {subset: max(1, round(count * SHARE)) for subset, count in dev.counts.items()},
+            },
+        )
+
+    def _ebench_options(self, recorded: Json) -> Json:
+        given = {find_world(path).name: path for path in self.worlds}
+        for name in recorded["worlds"]:
+            if name not in given and name not in installed_worlds():
+                raise InputError(f"{self.like} uses the world {name!r}. Give its folder with --world PATH.")
+        options = {name: recorded[name] for name in ("lang", "world_scale", "difficulty")}
+        return options | {"worlds": [given.get(name, name) for name in recorded["worlds"]]}
+
+
+def current_quarter() -> str:
+    now = datetime.now(UTC)
+    return f"{now.year}-Q{(now.month + 2) // 3}"
+
+
+def default_folder(epoch: str) -> str:
+    return f"output/holdout-{epoch}"
+
+
+def read_secret(secret_file: str) -> str:
+    path = Path(secret_file).expanduser()
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_SECRET + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no secret at {path}. `golddiff holdout` creates one.") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except ValueError:  # its message would quote a byte of the secret
+        raise InputError(f"{path} is not UTF-8 text.") from None
+    if not text.strip() or len(text) > MAX_SECRET:
+        raise InputError(f"{path} must hold a secret of 1 to {MAX_SECRET:,} characters.")
+    return text.strip()
+
+
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
+def save_secret(secret_file: str, secret: str) -> None:
+    path = Path(secret_file).expanduser()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(
+            path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
+        ) as file:
+            file.write(f"{secret}\n")
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}.") from None
