@@ -102,7 +102,8 @@ by_decade = w.Action(
 SELECT DISTINCT 'pl_new' || (year / 10), {{me}}, {{name}} || ' ' || (year / 10 * 10), 'private', {{now}} FROM targets;
 {q.appended("SELECT 'pl_new' || (year / 10) AS playlist_id, id AS track_id FROM targets")}""",
     do=_by_decade,
-    doubts=q.WITHDRAWN,
+    doubts=q.WITHDRAWN
+    | {"nothing to split": "SELECT count(*) FROM {rows} HAVING count(DISTINCT year / 10) < 2"},
     needs=[w.COMPUTED_VALUE],
 )
 
