@@ -1,0 +1,233 @@
+"""Each check of the proof is tripped by a fault planted in a task, or a world, that otherwise passes."""
+
+import random
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from golddiff.engine.candidate import Program, Rejected, Stage
+from golddiff.engine.instance import Instance
+from golddiff.engine.world import find_world
+from golddiff.generators.compose import compose
+from golddiff.generators.populate import populate
+from golddiff.generators.wording import world_wording
+from golddiff.schemas.ebench import FULL_RETRIEVAL, THREE_TABLES
+from golddiff.validators.proof import CHECKS, Prover
+from tests.conftest import LIBRARY
+from tests.support import library_copy
+
+
+@pytest.fixture(scope="module")
+def record():
+    return populate(find_world(str(LIBRARY)), "proof")
+
+
+@pytest.fixture(scope="module")
+def prove(record):
+    def prove(candidate, folder=LIBRARY):
+        world = find_world(str(folder))
+        return Prover(world, record, Instance(record, world.settings.rules)).prove(candidate)
+
+    return prove
+
+
+@pytest.fixture(scope="module")
+def sound(record, prove):
+    def first_proven(family, shape):
+        world = find_world(str(LIBRARY))
+        family = getattr(world.module("tasks"), family)
+        (shape,) = (each for each in family.shapes if each.name == shape)
+        instance, rng = Instance(record, world.settings.rules), random.Random(0)
+        for _ in range(300):
+            with suppress(Rejected), instance.copy() as copy:
+                actor = rng.choice(copy.rows("SELECT * FROM members ORDER BY id"))
+                candidate = compose(world, world_wording(world, "en"), copy, family, shape, actor, rng)
+                prove(candidate)
+                return candidate
+        pytest.fail(f"no {shape.name} was proven")
+
+    return first_proven
+
+
+@pytest.fixture(scope="module")
+def renewal(sound):
+    return sound("going_away", "due_by+my_loans+renew")
+
+
+@pytest.fixture(scope="module")
+def holding(sound):
+    return sound("reading_list", "hold+on_subject+short")
+
+
+@pytest.fixture
+def trips(prove, tmp_path):
+    def trips(check, detail, candidate, *edits):
+        with pytest.raises(Rejected) as raised:
+            prove(candidate, library_copy(tmp_path, *edits) if edits else LIBRARY)
+        assert raised.value.reason == check, raised.value.detail
+        assert detail in raised.value.detail
+
+    return trips
+
+
+def with_stage(candidate, **changes):
+    return replace(candidate, gold=Program([replace(candidate.gold.stages[0], **changes)]), misreadings={})
+
+
+def with_statement(candidate, sql):
+    return with_stage(candidate, statements=f"{candidate.gold.stages[0].statements}\n{sql};")
+
+
+def test_a_sound_task_has_evidence_for_every_check(prove, holding):
+    evidence = prove(holding).evidence
+    assert tuple(evidence) == CHECKS
+    assert evidence["sensitive"] == {
+        "fails": ["without short", "with `<=` for `<` in short"],
+        "first_pages_alone_pass": False,
+    }
+    assert evidence["strict"]["edits_failed"] > 0
+    assert "other open values" in evidence["fair"]["passed"]
+
+
+def test_gold_does_not_inherit_the_bug_of_a_tool(prove, trips, renewal):
+    gold = prove(renewal).gold
+    assert {change.after["renewals"] - change.before["renewals"] for change in gold} == {1}
+    bug = ("tools.py", 'loan["renewals"] + 1', 'loan["renewals"] + 2')
+    trips(
+        "solvable",
+        f"disagree. The rows changed after turn 1 differ from the gold: 0 matched, 0 missing, 0 extra, {len(gold)} wrong",
+        renewal,
+        bug,
+    )
+
+
+def test_solvable_when_the_reference_is_refused(trips, renewal):
+    trips("solvable", "was refused: renew_loan", renewal, ("tools.py", "if loan is None", "if loan"))
+
+
+def test_solvable_only_over_the_call_budget(trips, renewal):
+    trips("solvable", "budget", renewal, ("world.toml", "[rules]", "[rules]\ncall_budget = 2"))
+
+
+def test_solvable_when_the_engines_read_the_sql_differently(trips, renewal):
+    sql = "UPDATE loans SET renewals = CAST(7.9 AS INTEGER) WHERE book_id IN (SELECT id FROM targets)"
+    trips("solvable", "DuckDB and SQLite", with_statement(renewal, sql))
+
+
+def test_grounded_when_the_solver_knows_ids_that_it_never_read(prove, trips, renewal):
+    writes = [call for call in prove(renewal).reference if call.writes]
+
+    def clairvoyant(api):
+        for call in writes:
+            api.call(call.name, **call.arguments)
+
+    trips("grounded", "nothing told the solver 'bk_", replace(renewal, solve=clairvoyant))
+
+
+def test_grounded_when_the_request_leaves_out_a_name(trips, holding):
+    subject = holding.stated[0]
+    trips("grounded", repr(subject), replace(holding, request=holding.request.replace(subject, "usual")))
+
+
+@pytest.mark.parametrize("found", [0, 2])
+def test_unique_when_a_name_is_not_one_row(trips, renewal, found):
+    lookups = {"Sam": f"SELECT id FROM members LIMIT {found}"}
+    trips("unique", f"'Sam' picks out {found} rows", with_stage(renewal, lookups=lookups))
+
+
+def test_unique_when_there_is_a_tie(trips, renewal):
+    doubts = {"a tie": "SELECT pages FROM books GROUP BY pages HAVING count(*) > 1"}
+    trips("unique", "a tie", with_stage(renewal, doubts=doubts))
+
+
+def test_unique_when_a_stage_undoes_another(trips, holding):
+    undo = Stage("SELECT * FROM holds WHERE id = 'hd_new1'", "DELETE FROM holds WHERE id = 'hd_new1';")
+    trips("unique", "undoes", replace(holding, gold=Program([*holding.gold.stages, undo]), misreadings={}))
+
+
+def test_not_idle_when_nothing_is_selected(trips, renewal):
+    trips("not idle", "empty", with_stage(renewal, selection="SELECT * FROM books WHERE pages < 0"))
+
+
+def test_not_idle_when_nothing_changes(trips, renewal):
+    trips("not idle", "changes nothing", with_stage(renewal, statements="UPDATE loans SET due_on = due_on;"))
+
+
+def test_not_idle_when_a_read_tool_does_the_work(trips, renewal):
+    trips(
+        "not idle", "only reading", renewal, ("tools.py", "@write_tool\ndef renew", "@read_tool\ndef renew")
+    )
+
+
+def test_sensitive_when_a_clause_removes_no_row(trips, renewal):
+    same = with_stage(
+        renewal, selection=f"SELECT * FROM ({renewal.gold.stages[0].selection}) WHERE pages > 0"
+    )
+    trips("sensitive", "same targets without x", replace(renewal, misreadings={"without x": same.gold}))
+
+
+def test_sensitive_when_other_targets_give_the_same_diff(trips, renewal):
+    selection = f"SELECT id FROM ({renewal.gold.stages[0].selection}) UNION SELECT 'bk_never'"
+    same = with_stage(renewal, selection=selection)
+    trips("sensitive", "same diff without x", replace(renewal, misreadings={"without x": same.gold}))
+
+
+def test_sensitive_when_one_page_holds_everything(trips, holding):
+    assert FULL_RETRIEVAL in holding.capabilities
+    trips("sensitive", "first pages", holding, ("tools.py", "page, subject=", "page, 500, subject="))
+
+
+def test_not_guessable_when_the_tool_refuses_every_wrong_row(prove, trips, renewal):
+    last = max(change.before["due_on"] for change in prove(renewal).gold)
+    guard = ("tools.py", "if loan is None", f"if loan is None or loan['due_on'] > {last!r}")
+    trips("not guessable", "every candidate", renewal, guard)
+
+
+def test_strict_when_the_grader_ignores_a_column_that_matters(trips, holding):
+    blind = ("world.toml", '["note"]', '["note", "book_id"]')
+    trips("strict", "altering book_id of place_hold", holding, blind)
+
+
+def test_fair_when_free_text_is_graded(trips, holding):
+    trips("fair", "other open values", holding, ("world.toml", 'holds = ["note"]', ""))
+
+
+def test_fair_when_the_order_of_independent_writes_matters(trips, holding):
+    check = "    if any(ctx.find(table"
+    only_in_order = f"""    later = "SELECT 1 FROM holds h JOIN books b ON b.id = h.book_id WHERE h.note = 'x' AND b.title > :t"
+    if ctx.rows(later, t=ctx.get("books", book_id)["title"]):
+        raise ToolError("Out of order.")
+    note = "x"
+{check}"""
+    trips("fair", "independent writes reversed", holding, ("tools.py", check, only_in_order))
+
+
+def test_intact_when_the_gold_breaks_an_invariant(trips, holding):
+    sql = "INSERT INTO holds (id, member_id, book_id) SELECT 'hd_own', member_id, book_id FROM loans ORDER BY id LIMIT 1"
+    trips("intact", "nobody holds a book that they have on loan", with_statement(holding, sql))
+
+
+def test_intact_when_the_gold_orphans_a_row(trips, renewal):
+    trips(
+        "intact",
+        "FOREIGN KEY",
+        with_statement(renewal, "DELETE FROM books WHERE id IN (SELECT id FROM targets)"),
+    )
+
+
+@pytest.mark.parametrize("leak", ["id", "title", "count"])
+def test_no_leak(prove, record, trips, renewal, leak):
+    gold = prove(renewal).gold
+    book = gold[0].row["book_id"]
+    (title,) = record.connection.execute("SELECT title FROM books WHERE id = ?", [book]).fetchone()
+    text = {"id": book, "title": title, "count": str(len(gold))}[leak]
+    trips("no leak", text, replace(renewal, request=f"{renewal.request} Hint: {text}."))
+
+
+def test_a_diff_outside_the_size_that_the_world_allows(trips, renewal):
+    trips("diff size", "outside 200 to 250", renewal, ("world.toml", "[2, 40]", "[200, 250]"))
+
+
+def test_a_cascade_that_changes_one_table(trips, renewal):
+    trips("diff size", "three tables", replace(renewal, features=[THREE_TABLES]))
