@@ -48,6 +48,7 @@ def build(
     from rich.progress import MofNCompleteColumn, Progress
     from rich.table import Column, Table
 
+    from golddiff.dataset.folder import expanded
     from golddiff.dataset.writer import check_target
     from golddiff.flows.server import prefect_api
     from golddiff.pipeline.build import plan, summary
@@ -64,7 +65,7 @@ def build(
         force=force,
     )
     planned = plan(suites or (), settings)
-    check_target(Path(out).expanduser(), list(planned), force=force)
+    check_target(expanded(out), list(planned), force=force)
     totals: Counter[str] = Counter()
     for group in (group for groups in planned.values() for group in groups):
         totals[group.subset] += group.count
@@ -77,7 +78,11 @@ def build(
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     console = Console(stderr=True)
     progress = Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
     )
     bars = {subset: progress.add_task(subset, total=total) for subset, total in totals.items()}
     done: Counter[str] = Counter()
@@ -89,10 +94,13 @@ def build(
         if not console.is_terminal and done[subset] * 4 % totals[subset] < 4:
             print(f"{subset}: {done[subset]} of {totals[subset]}", file=sys.stderr)
 
+    def warn(message: str) -> None:
+        print(f"golddiff: warning: {message}", file=sys.stderr)
+
     with progress, TemporaryDirectory(prefix="golddiff-") as state, prefect_api(Path(state), lasting=False):
         from golddiff.flows.build import run_build
 
-        manifest = run_build(out, list(planned), settings, on_case)
+        manifest = run_build(out, list(planned), settings, on_case, warn)
 
     table = Table("suite", "outcome", Column("count", justify="right"))
     for row in summary(manifest, planned):

@@ -1,6 +1,5 @@
 """The command that writes a dataset in another project's layout."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -19,7 +18,8 @@ def export(
 ) -> None:
     """Write the single-turn subsets in the layout of BFCL or Twinkle Eval."""
     from golddiff.dataset.export import export as write
+    from golddiff.dataset.folder import expanded
 
-    folder = Path(out or f"output/{layout}").expanduser()
+    folder = expanded(out or f"output/{layout}")
     for path, rows in write(golddiff.load(dataset), layout, folder).items():
         print(f"{rows:6,}  {folder / path}")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,6 +16,13 @@ from golddiff.schemas.subsets import SUBSETS
 
 MANIFEST = "manifest.json"
 CARD = "README.md"
+
+
+def expanded(path: str | PathLike[str]) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise InputError(f"{path}: there is no such home folder.") from None
 
 
 def sha256(path: Path) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 
 from pydantic import ValidationError
 
 from golddiff.dataset.episodes import open_episode
-from golddiff.dataset.folder import read_manifest, verify
+from golddiff.dataset.folder import expanded, read_manifest, verify
 from golddiff.dataset.stored_worlds import StoredWorlds
 from golddiff.engine.episode import Episode
 from golddiff.errors import InputError
@@ -21,7 +20,7 @@ class Dataset:
     """Get one from `golddiff.load`. Several threads may share it."""
 
     def __init__(self, path: str | PathLike[str], worlds: Iterable[str | PathLike[str]] = ()) -> None:
-        self._folder = Path(path).expanduser().absolute()
+        self._folder = expanded(path).absolute()
         self._manifest = read_manifest(self._folder)
         verify(self._folder, self._manifest.files)
         given = [worlds] if isinstance(worlds, str | PathLike) else worlds

@@ -82,7 +82,9 @@ def read_schema(path: Path) -> Schema:
         sql = path.read_text(encoding="utf-8-sig")
         connection.execute(sql).fetchall()
         connection.authorizer = None
-        names = connection.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+        names = connection.execute(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'sqlite_sequence'"
+        ).fetchall()
         schema = Schema(path, sql, {str(name): _read_table(connection, str(name)) for (name,) in names})
         _check_references(schema)
     except apsw.AuthError:

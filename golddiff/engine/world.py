@@ -3,6 +3,7 @@
 import copy
 import importlib
 import importlib.util
+import os
 import sys
 import tomllib
 import traceback
@@ -144,7 +145,7 @@ def find_world(name_or_path: str) -> World:
     if name_or_path in installed_worlds():
         return installed_world(name_or_path)
     folder = Path(name_or_path).resolve()
-    if not (folder / "world.toml").is_file():
+    if not os.path.isfile(folder / "world.toml"):  # noqa: PTH113, as Path raises on a name that is too long
         raise InputError(
             f"{name_or_path} is neither an installed world ({', '.join(installed_worlds())}) "
             "nor a folder with a world.toml."

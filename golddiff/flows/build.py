@@ -1,15 +1,16 @@
 """The build flows: one for each suite's deployment, and one for `golddiff build`."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from prefect import flow
+from prefect import flow, get_run_logger
 from prefect.artifacts import create_table_artifact
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 
+from golddiff.dataset.folder import expanded
 from golddiff.flows.runner import PrefectRunner, reachable_server
 from golddiff.pipeline.build import build, plan, summary
+from golddiff.pipeline.select import Warn
 from golddiff.pipeline.workers import worker_pool
 from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.settings import (
@@ -81,12 +82,12 @@ DEPLOYED = [build_ebench, build_twtool, build_twbank]
 
 
 def run_build(
-    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None]
+    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None], warn: Warn
 ) -> Manifest:
-    # The callback stays out of the flow's parameters, which Prefect stores.
+    # The callbacks stay out of the flow's parameters, which Prefect stores.
     @flow(name="build", persist_result=False)
     def build_suites(out: str, suites: list[str], settings: BuildSettings) -> Manifest:
-        return _build(out, suites, settings, on_case)
+        return _build(out, suites, settings, on_case, warn)
 
     reachable_server()
     try:
@@ -98,12 +99,15 @@ def run_build(
 
 
 def _build(
-    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None] = lambda subset: None
+    out: str,
+    suites: list[str],
+    settings: BuildSettings,
+    on_case: Callable[[str], None] = lambda subset: None,
+    warn: Warn | None = None,
 ) -> Manifest:
     planned = plan(suites, settings)
     with worker_pool(settings.processes) as pool:
-        manifest = build(
-            Path(out).expanduser(), planned, settings, PrefectRunner(pool, settings.processes), on_case
-        )
+        run = PrefectRunner(pool, settings.processes)
+        manifest = build(expanded(out), planned, settings, run, on_case, warn or get_run_logger().warning)
     create_table_artifact(summary(manifest, planned), key="cases-and-rejections", description=f"Built {out}")
     return manifest

@@ -41,13 +41,16 @@ def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> R
         fill = Fill(rng, faker, world.settings.now, scale, words, language(lang), prefix, filled)
         with world.blamed("populate"):
             rows = list(fillers[target].function(fill))
+        if not all(isinstance(row, dict) for row in rows):
+            raise ValueError("each row must be a dict of its columns")
         if prefix:
             for row in rows:
                 if tables[target].key[0] not in row:
                     row[tables[target].key[0]] = fill.new_id()
         return rows
 
-    record = Record(world.schema)
+    with world.blamed("schema.sql"):
+        record = Record(world.schema)
     keyed = record.connection.cursor().execute("CREATE SCHEMA keyed; USE keyed")
     try:
         for doing in order.tables:

@@ -99,6 +99,8 @@ class Wording:
             return template.format_map(slots)
         except KeyError as missing:
             raise InputError(f"{self.path}: {template!r} uses {missing}, which has no value there") from None
+        except (ValueError, AttributeError, IndexError) as error:
+            raise InputError(f"{self.path}: {template!r}: {error}") from None
 
 
 def choose(options: list[str], rng: random.Random) -> str:

@@ -1,5 +1,6 @@
 """A whole build: plan, prove, export the worlds, and move the dataset into place."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import version
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from golddiff.dataset.writer import DatasetWriter, SuiteReport, writing
 from golddiff.pipeline.jobs import Runner, WorldExport, run_here
-from golddiff.pipeline.select import Selection
+from golddiff.pipeline.select import Selection, Warn
 from golddiff.pipeline.suite import Group, WorldUse
 from golddiff.pipeline.suites import SUITES, suite_named
 from golddiff.schemas.base import Json
@@ -18,6 +19,8 @@ from golddiff.schemas.subsets import subset_named
 
 # The packages whose version can change a dataset's bytes.
 RECORDED_VERSIONS = ("golddiff", "apsw", "duckdb", "faker")
+
+logger = logging.getLogger(__name__)
 
 Plan = dict[str, list[Group]]
 
@@ -34,28 +37,28 @@ def build(
     settings: BuildSettings,
     run: Runner = run_here,
     on_case: Callable[[str], None] = lambda subset: None,
+    warn: Warn = logger.warning,
 ) -> Manifest:
     with writing(out, list(planned), force=settings.force) as writer:
         for suite, groups in planned.items():
-            _build_suite(writer, suite, groups, settings, run, on_case)
+            _build_suite(writer, suite, Selection(suite, settings, groups, warn), settings, run, on_case)
         return writer.commit()
 
 
 def sample(subset: str, settings: BuildSettings) -> Iterator[Case]:
     suite = subset_named(subset).suite
     groups = [group for group in SUITES[suite].plan(settings) if group.subset == subset]
-    return (proven.case for _, proven in Selection(suite, settings, groups).cases(run_here))
+    return (proven.case for _, proven in Selection(suite, settings, groups, logger.warning).cases(run_here))
 
 
 def _build_suite(
     writer: DatasetWriter,
     suite: str,
-    groups: list[Group],
+    selection: Selection,
     settings: BuildSettings,
     run: Runner,
     on_case: Callable[[str], None],
 ) -> None:
-    selection = Selection(suite, settings, groups)
     statistics: defaultdict[str, Counter[str]] = defaultdict(Counter)
     uses: dict[WorldUse, None] = {}
     for subset, proven in selection.cases(run):

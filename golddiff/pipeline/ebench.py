@@ -86,8 +86,10 @@ class Ebench(Suite):
                         )
                     proof = prover.prove(candidate)
             except Rejected as rejected:
-                slot.reject(rejected, f"{world.file('tasks')}: family {family.name}, shape {shape.name}")
+                where = f"{world.file('tasks')}: family {family.name}"
+                slot.reject(rejected, f"{where}, shape {shape.name}")
                 if sum(slot.rejections[check] for check in FAULTS) >= FAULTS_PER_SLOT:
+                    slot.fault = where, f"Shape {shape.name}, check {rejected.reason!r}: {rejected.detail}"
                     break
             else:
                 case_id = f"{world.name}-{digest(*identity)[:10]}"

@@ -1,7 +1,7 @@
 """Fill a suite's groups: take slots in order, drop repeats, and ask for more until each count is met."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from golddiff.engine.seeds import digest
@@ -12,6 +12,8 @@ from golddiff.schemas.settings import BuildSettings
 
 # A group gives up after this many slots in a row have added nothing.
 PATIENCE = 24
+
+Warn = Callable[[str], None]
 
 
 @dataclass
@@ -32,12 +34,14 @@ class _Progress:
 class Selection:
     """Which slots are asked for never depends on the number of workers, so neither do the cases."""
 
-    def __init__(self, suite: str, settings: BuildSettings, groups: list[Group]) -> None:
+    def __init__(self, suite: str, settings: BuildSettings, groups: list[Group], warn: Warn) -> None:
         self.rejections: Counter[str] = Counter()
         self._suite = suite
         self._settings = settings
         self._groups = [_Progress(group) for group in groups]
         self._marks: Counter[str] = Counter()
+        self._warn = warn
+        self._faulty: set[str] = set()
 
     def cases(self, run: Runner) -> Iterator[tuple[str, Proven]]:
         """Each case, with its subset."""
@@ -59,6 +63,10 @@ class Selection:
     def _keep(self, progress: _Progress, slot: Slot) -> list[Proven]:
         if not progress.missing:
             return []
+        # Other families make up the count, which would hide the bug.
+        if slot.fault and slot.fault[0] not in self._faulty:
+            self._faulty.add(slot.fault[0])
+            self._warn("{} keeps failing its proof, so it gives fewer tasks or none. {}".format(*slot.fault))
         group = progress.group
         marks = {
             digest(group.subset, *mark): mark[0] for proven in slot.cases for mark in proven.marks.items()

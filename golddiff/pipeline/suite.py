@@ -56,6 +56,8 @@ class Slot:
     rejections: Counter[str] = field(default_factory=Counter)
     # The last rejection for each reason, to explain a build that fails.
     examples: dict[str, str] = field(default_factory=dict)
+    # Set when it was given up over a bug in a world's code: which code, and the last sign of the bug.
+    fault: tuple[str, str] | None = None
 
     def reject(self, rejected: Rejected, where: str) -> None:
         self.rejections[rejected.reason] += 1

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from golddiff.schemas.base import Model
 
@@ -28,3 +28,10 @@ class WorldSettings(Model):
     diff_rows: tuple[PositiveInt, PositiveInt] = (1, 250)
     rules: Rules = Rules()
     invariants: dict[str, str] = {}
+
+    @field_validator("diff_rows")
+    @classmethod
+    def _least_first(cls, rows: tuple[int, int]) -> tuple[int, int]:
+        if rows[0] > rows[1]:
+            raise ValueError("give the least, then the most")
+        return rows

@@ -32,7 +32,13 @@ def check_world(world: World, record: Record) -> None:
                 pa.DataFrameSchema(unique=list(columns)).validate(frame.drop_nulls(columns))
         except SchemaError as error:
             raise InputError(f"{origin}: {name}: {str(error).splitlines()[0]}") from error
-    if broken := record.violations(world.settings.invariants, world.schema.tables):
+    broken = record.violations({}, world.schema.tables)
+    # Every invariant is run, so that one with a misspelt table cannot pass unseen.
+    for name, sql in world.settings.invariants.items():
+        with world.blamed("world.toml", name):
+            if record.connection.execute(sql).fetchone():
+                broken.append(name)
+    if broken:
         raise InputError(f"{origin}: once the world is filled, this does not hold: {broken[0]}")
 
 
