@@ -96,7 +96,7 @@ def test_gold_does_not_inherit_the_bug_of_a_tool(prove, trips, renewal):
     bug = ("tools.py", 'loan["renewals"] + 1', 'loan["renewals"] + 2')
     trips(
         "solvable",
-        f"disagree. The rows changed after turn 1 differ from the gold: 0 matched, 0 missing, 0 extra, {len(gold)} wrong",
+        f"0 matched, 0 missing, 0 extra, {len(gold)} wrong",
         renewal,
         bug,
     )
@@ -195,7 +195,8 @@ def test_fair_when_free_text_is_graded(trips, holding):
 
 def test_fair_when_the_order_of_independent_writes_matters(trips, holding):
     check = "    if any(ctx.find(table"
-    only_in_order = f"""    later = "SELECT 1 FROM holds h JOIN books b ON b.id = h.book_id WHERE h.note = 'x' AND b.title > :t"
+    only_in_order = f"""
+    later = "SELECT 1 FROM holds h JOIN books b ON b.id = h.book_id WHERE h.note = 'x' AND b.title > :t"
     if ctx.rows(later, t=ctx.get("books", book_id)["title"]):
         raise ToolError("Out of order.")
     note = "x"
@@ -204,7 +205,7 @@ def test_fair_when_the_order_of_independent_writes_matters(trips, holding):
 
 
 def test_intact_when_the_gold_breaks_an_invariant(trips, holding):
-    sql = "INSERT INTO holds (id, member_id, book_id) SELECT 'hd_own', member_id, book_id FROM loans ORDER BY id LIMIT 1"
+    sql = "INSERT INTO holds SELECT 'hd_own', member_id, book_id, '' FROM loans ORDER BY id LIMIT 1"
     trips("intact", "nobody holds a book that they have on loan", with_statement(holding, sql))
 
 

@@ -1,0 +1,93 @@
+"""A mistake in a user's world is reported with its file and its cause."""
+
+import re
+
+import pytest
+
+import golddiff
+from golddiff.errors import BuildError, InputError
+from golddiff.pipeline import select
+from tests.conftest import build_here
+from tests.support import contents, library_copy
+
+TEXT = "text/en/tasks.toml"
+UNCOUNTED_RENEWAL = ("tools.py", 'loan["renewals"] + 1', 'loan["renewals"]')
+ONE_FAMILY = ("tasks.py", "", "del reading_list")
+
+
+def build(folder, *edits, **settings):
+    return build_here(folder / "dev", "ebench", worlds=[str(library_copy(folder, *edits))], **settings)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        ("schema.sql", "NOT NULL PRIMARY KEY,\n    name", ",\n name", "members needs a primary key"),
+        ("schema.sql", "name TEXT", "fine TEXT NOT NULL REFERENCES loans, name TEXT", "cycle.*members.fine"),
+        ("schema.sql", "CREATE TABLE books", "CREAT TABLE books", "CREAT.*syntax"),
+        ("schema.sql", "pages INTEGER", "pages SMALLINT", "books.pages must have one of the types"),
+        ("schema.sql", "REFERENCES members", "REFERENCES people", "people, which is not a table"),
+        ("schema.sql", "DEFAULT ''", "DEFAULT (datetime('now'))", "datetime does not exist"),
+        ("schema.sql", "", "ATTACH ':memory:' AS other;", "only CREATE TABLE"),
+        ("world.toml", '"library"', "library", "line 1"),
+        ("world.toml", "tasks = 12", "task = 12", "task: Extra"),
+        ("world.toml", "[2, 40]", "[40, 2]", "diff_rows: give the least"),
+        ("world.toml", 'FROM members"', 'FROM member"', "no such table: member"),
+        ("world.toml", '["note"]', '["notes"]', "holds has no column notes"),
+        ("world.toml", "INTERSECT SELECT member_id", "INTERSECT SELECT memberid", "nobody holds.*memberid"),
+        ("world.toml", "", 'misspelt = "SELECT 1 FROM laons"', "misspelt.*laons"),
+        (TEXT, "[parts]", "[parts", "line 7"),
+        (TEXT, "short = {", "shorter = {", r"no \[parts.short\]"),
+        (TEXT, 'noun = "books", say = "in', 'say = "in', "on_subject.*needs `noun`"),
+        (TEXT, "{pages} pages", "{page} pages", "uses 'page'"),
+        (TEXT, "{pages} pages", "{pages pages", "expected '}'"),
+        (TEXT, "{pages} pages", "few pages", "short leaves out {pages}"),
+        ("populate.py", '{"name": fill.faker.name()}', '("Sam",)', "members: each row must be a dict"),
+        ("populate.py", "'nouns'", "'verbs'", "16: KeyError: 'verbs'"),
+        ("populate.py", 'member["id"] != loan["member_id"]', "True", "does not hold: nobody holds"),
+        ("tools.py", "ctx: Context, page: Page", "ctx: Context, page: int", "list_loans: describe page"),
+        ("tools.py", "def browse(", "def browse((", "SyntaxError"),
+        ("tasks.py", 'book["pages"]', 'book["page"]', "29: .*KeyError: 'page'"),
+        ("tasks.py", 'sql="t.pages', 'sql="t.page', "short.*no such column: t.page"),
+        ("tasks.py", "on_subject, short", "short, on_subject", "reading_list.*must start with a source"),
+    ],
+)
+def test_a_mistake_stops_the_build(tmp_path, file, old, new, cause):
+    with pytest.raises(InputError) as raised:
+        build(tmp_path, (file, old, new))
+    assert re.fullmatch(f"{re.escape(str(tmp_path / 'library' / file))}:.*{cause}.*", str(raised.value))
+    assert not (tmp_path / "dev").exists()
+
+
+def test_a_language_that_the_world_lacks(tmp_path):
+    with pytest.raises(InputError, match=r"zh-TW/tasks\.toml: No such file"):
+        build(tmp_path, lang="zh-TW")
+
+
+def test_a_build_that_cannot_reach_its_count_names_the_check(tmp_path, monkeypatch):
+    monkeypatch.setattr(select, "PATIENCE", 2)
+    with pytest.raises(BuildError) as raised:
+        build(tmp_path, UNCOUNTED_RENEWAL, ONE_FAMILY, size=2, difficulty="easy")
+    assert "reached 0 of 2 cases. The check 'solvable' rejected most" in str(raised.value)
+    assert re.search(r"tasks\.py: family going_away.*the SQL and the reference disagree", str(raised.value))
+
+
+def test_a_faulty_family_is_reported_though_others_reach_the_count(tmp_path, caplog):
+    manifest = build(tmp_path, UNCOUNTED_RENEWAL, size=4)
+    assert {case.family for case in golddiff.load(tmp_path / "dev").cases()} == {"reading_list"}
+    assert manifest.rejections["ebench"]["solvable"] > 0
+    (warning,) = caplog.messages
+    assert re.search(r"tasks\.py: family going_away.*the SQL and the reference disagree", warning)
+
+
+def test_autoincrement_is_allowed(tmp_path):
+    table = "CREATE TABLE log (id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT);"
+    assert build(tmp_path, ("schema.sql", "", table), size=1).counts == {"ebench": 1}
+
+
+def test_files_saved_on_windows_give_the_same_dataset(tmp_path, library_folder):
+    world = library_copy(tmp_path)
+    for name, content in contents(world).items():
+        (world / name).write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
+    build_here(tmp_path / "dev", "ebench", worlds=[str(world)])
+    assert contents(tmp_path / "dev") == contents(library_folder)
