@@ -1,0 +1,130 @@
+"""One `golddiff serve`, used as its own output says."""
+
+import json
+import re
+import shlex
+import signal
+import subprocess
+import urllib.request
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import golddiff
+from tests.conftest import LIBRARY, replay
+from tests.support import GOLDDIFF, environment, processes_in, wait_until
+
+PATIENCE = 300
+
+
+@dataclass
+class Served:
+    process: subprocess.Popen
+    folder: Path
+    terminal: Path
+
+    @property
+    def output(self):
+        return (self.terminal / "serve.log").read_text()
+
+    @property
+    def commands(self):
+        found = re.finditer(r"(?m)^  (.* deployment run build-(\w+)/default --watch)$", self.output)
+        return {match[2]: match[1] for match in found}
+
+    @property
+    def url(self):
+        return re.search(r"PREFECT_API_URL=(\S+)", self.output)[1]
+
+    def api(self, path, body=None):
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(self.url + path, data, {"Content-Type": "application/json"})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return json.load(response)
+
+    def run(self, suite, **parameters):
+        command = f"{self.commands[suite]} --params {shlex.quote(json.dumps(parameters))}"
+        return subprocess.run(
+            command,
+            shell=True,
+            cwd=self.terminal,
+            env=environment(self.terminal, COLUMNS="500"),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=PATIENCE,
+        )
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder, terminal = tmp_path_factory.mktemp("serve here"), tmp_path_factory.mktemp("terminal")
+    with (terminal / "serve.log").open("w") as log:
+        process = subprocess.Popen(
+            [GOLDDIFF, "serve"],
+            cwd=folder,
+            env=environment(terminal),
+            stdout=log,
+            stderr=log,
+            # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+    served = Served(process, folder, terminal)
+    try:
+        wait_until(lambda: len(served.commands) >= 3 or process.poll() is not None, PATIENCE)
+        assert served.commands.keys() == {"ebench", "twtool", "twbank"}, served.output
+        yield served
+    finally:
+        process.kill()
+        process.wait()
+
+
+def test_the_server_is_on_loopback(served):
+    assert served.url.startswith("http://127.0.0.1:")
+
+
+def test_parameters_are_typed_and_described(served):
+    fields = served.api("/deployments/name/build-ebench/default")["parameter_openapi_schema"]["properties"]
+    assert (fields["seed"]["type"], fields["seed"]["minimum"]) == ("integer", 0)
+    assert fields["lang"]["enum"] == ["en", "zh-TW"]
+    assert fields["world_scale"]["type"] == "number"
+    assert fields["force"]["type"] == "boolean"
+    assert fields["out"]["default"] == "output/dev"
+    assert [name for name, field in fields.items() if not field.get("description")] == []
+
+
+def test_the_printed_commands_build_every_suite_into_one_dataset(served):
+    for suite, more in {"ebench": {"worlds": [str(LIBRARY)]}, "twtool": {}, "twbank": {}}.items():
+        run = served.run(suite, size=2, workers=1, **more)
+        assert run.returncode == 0, run.stdout + served.output
+
+    dataset = golddiff.load(served.folder / "output" / "dev", worlds=[LIBRARY])
+    for subset in ("ebench", "single_turn", "single_turn_hard", "multi_turn", "banking"):
+        assert len(dataset.cases(subset)) == 2
+    assert all(replay(dataset, case).status != "fail" for case in dataset.cases())
+
+    artifacts = served.api("/artifacts/filter", {})
+    assert [artifact["type"] for artifact in artifacts] == ["table"] * 3
+    rows = [row for artifact in artifacts for row in json.loads(artifact["data"])]
+    assert {"suite": "ebench", "outcome": "cases in ebench", "count": 2} in rows
+    assert {"suite": "twbank", "outcome": "cases in banking", "count": 2} in rows
+    assert any(row["outcome"].startswith("rejected: ") for row in rows)
+    assert "Traceback" not in served.output
+
+
+def test_a_run_with_bad_input_fails_and_says_why(served):
+    run = served.run("ebench", worlds=["atlantis"])
+    assert run.returncode == 1
+    (failed,) = served.api("/flow_runs/filter", {"flow_runs": {"state": {"type": {"any_": ["FAILED"]}}}})
+    assert "atlantis is neither an installed world" in failed["state"]["message"]
+
+
+def test_ctrl_c_leaves_no_process_behind(served):
+    assert len(processes_in(served.folder)) >= 2
+    before = served.output
+    served.process.send_signal(signal.SIGINT)
+    assert served.process.wait(60) == 0
+    assert wait_until(lambda: not processes_in(served.folder), 5), processes_in(served.folder)
+    assert "Traceback" not in served.output.removeprefix(before)
+    assert not (served.terminal / "home" / ".prefect").exists()
