@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 
-from golddiff.dataset.folder import read_manifest
+from golddiff.dataset.folder import expanded, read_manifest
 from golddiff.dataset.reader import Dataset
 from golddiff.errors import InputError
 from golddiff.schemas.settings import BuildSettings
@@ -19,7 +18,7 @@ class Apart:
 def check_against(settings: BuildSettings, suites: Collection[str]) -> None:
     """World instances follow from the split and the seed, so only a dataset with both can share one."""
     for folder in settings.against:
-        manifest = read_manifest(Path(folder).expanduser())
+        manifest = read_manifest(expanded(folder))
         seeds = [recorded.get("seed") for recorded in manifest.settings.values()]
         if manifest.split == settings.split_name and settings.seed in seeds:
             raise InputError(
@@ -32,7 +31,7 @@ def check_against(settings: BuildSettings, suites: Collection[str]) -> None:
 
 
 def kept_apart(settings: BuildSettings) -> Apart:
-    folders = [Path(folder).expanduser() for folder in settings.against]
+    folders = [expanded(folder) for folder in settings.against]
     return Apart(
         sorted({read_manifest(folder).content_id for folder in folders}),
         frozenset(case.asked for folder in folders for case in Dataset(folder).cases()),

@@ -1,7 +1,9 @@
 """A whole build: plan, prove, export the worlds, and move the dataset into place."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,6 +25,17 @@ RECORDED_VERSIONS = ("golddiff", "apsw", "duckdb", "faker")
 Plan = dict[str, list[Group]]
 
 
+@dataclass(frozen=True)
+class Listener:
+    """What a build says while it runs. `on_case` gets the subset of each case that is kept."""
+
+    on_case: Callable[[str], None] = lambda subset: None
+    warn: Callable[[str], None] = logging.getLogger(__name__).warning
+
+
+UNWATCHED = Listener()
+
+
 def plan(suites: Iterable[str], settings: BuildSettings) -> Plan:
     """The groups of these suites, or of all. Raises `InputError` for whatever is wrong before any work."""
     chosen = {name: suite_named(name) for name in suites} or SUITES
@@ -35,19 +48,20 @@ def build(
     planned: Plan,
     settings: BuildSettings,
     run: Runner = run_here,
-    on_case: Callable[[str], None] = lambda subset: None,
+    listener: Listener = UNWATCHED,
 ) -> Manifest:
     apart = kept_apart(settings)
     with writing(out, list(planned), settings.split_name, force=settings.force) as writer:
         for suite, groups in planned.items():
-            _build_suite(writer, suite, groups, settings, apart, run, on_case)
+            _build_suite(writer, suite, groups, settings, apart, run, listener)
         return writer.commit(Path(settings.holdout.like) if settings.holdout else None)
 
 
 def sample(subset: str, settings: BuildSettings) -> Iterator[Case]:
     suite = subset_named(subset).suite
     groups = [group for group in SUITES[suite].plan(settings) if group.subset == subset]
-    return (proven.case for _, proven in Selection(suite, settings, groups).cases(run_here))
+    selection = Selection(suite, settings, groups, UNWATCHED.warn)
+    return (proven.case for _, proven in selection.cases(run_here))
 
 
 def _build_suite(
@@ -57,9 +71,9 @@ def _build_suite(
     settings: BuildSettings,
     apart: Apart,
     run: Runner,
-    on_case: Callable[[str], None],
+    listener: Listener,
 ) -> None:
-    selection = Selection(suite, settings, groups, apart.requests)
+    selection = Selection(suite, settings, groups, listener.warn, apart.requests)
     statistics: defaultdict[str, Counter[str]] = defaultdict(Counter)
     uses: dict[WorldUse, None] = {}
     for subset, proven in selection.cases(run):
@@ -70,7 +84,7 @@ def _build_suite(
             statistics["novel"][subset] += 1
         if proven.world:
             uses[proven.world] = None
-        on_case(subset)
+        listener.on_case(subset)
     for name, entry, files in run([WorldExport(suite, settings, use) for use in uses]):
         writer.add_world(name, entry, files)
     writer.reports[suite] = SuiteReport(

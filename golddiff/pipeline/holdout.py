@@ -6,9 +6,8 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 
-from golddiff.dataset.folder import read_manifest
+from golddiff.dataset.folder import expanded, read_manifest
 from golddiff.engine.world import find_world, installed_worlds
 from golddiff.errors import InputError
 from golddiff.pipeline.suites import suite_named
@@ -34,16 +33,11 @@ class HoldoutOrder:
     force: bool = False
 
     def suites_and_settings(self, secret: str) -> tuple[list[str], BuildSettings]:
-        if (
-            Path(self.secret_file)
-            .expanduser()
-            .resolve()
-            .is_relative_to(Path(self.out).expanduser().resolve())
-        ):
+        if expanded(self.secret_file).resolve().is_relative_to(expanded(self.out).resolve()):
             raise InputError(
                 f"{self.secret_file} is inside {self.out}, and would be shared with it. Move it."
             )
-        like = Path(self.like).expanduser()
+        like = expanded(self.like)
         dev = read_manifest(like)
         if dev.split != "dev":
             raise InputError(f"{like} is a {dev.split} set. --like takes a dev set.")
@@ -83,7 +77,7 @@ def default_folder(epoch: str) -> str:
 
 
 def read_secret(secret_file: str) -> str:
-    path = Path(secret_file).expanduser()
+    path = expanded(secret_file)
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_SECRET + 1)
@@ -103,7 +97,7 @@ def new_secret() -> str:
 
 
 def save_secret(secret_file: str, secret: str) -> None:
-    path = Path(secret_file).expanduser()
+    path = expanded(secret_file)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(
