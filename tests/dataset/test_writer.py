@@ -10,7 +10,7 @@ import pytest
 import golddiff
 from golddiff.dataset.writer import writing
 from golddiff.errors import BuildError, InputError
-from golddiff.pipeline.build import build, plan
+from golddiff.pipeline.build import Listener, build, plan
 from golddiff.schemas.settings import BuildSettings
 from tests.conftest import LIBRARY, ROOT, build_here
 from tests.support import contents
@@ -58,7 +58,7 @@ def test_a_build_that_stops_halfway_leaves_the_old_dataset(out, library_folder, 
 
     settings = BuildSettings(**SMALL)
     with pytest.raises(failure):
-        build(out, plan(["ebench"], settings), settings, on_case=fail)
+        build(out, plan(["ebench"], settings), settings, listener=Listener(fail))
     assert contents(out) == contents(library_folder)
     assert [path for path in out.parent.iterdir() if path.is_dir()] == [out]
 
