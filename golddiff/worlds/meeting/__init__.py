@@ -1,0 +1,1 @@
+"""Deskmate, the workplace app of a fictional company."""
