@@ -14,7 +14,9 @@ _THEIRS = f"chat_id IN {q.TARGETS}"
 
 
 def _owned(name: str) -> w.Source:
-    return w.Source(name, sql=f"SELECT * FROM chats WHERE id IN {q.MY_CHATS}", read=lambda api, v: look.my_chats(api))
+    return w.Source(
+        name, sql=f"SELECT * FROM chats WHERE id IN {q.MY_CHATS}", read=lambda api, v: look.my_chats(api)
+    )
 
 
 my_chats = _owned("my_chats")
@@ -117,7 +119,9 @@ archive = w.Action(
     do=_archive,
     needs=[w.CASCADE],
 )
-mute = w.Action("mute", sql=f"UPDATE chat_members SET muted = TRUE WHERE person_id = {{me}} AND {_THEIRS}", do=_mute)
+mute = w.Action(
+    "mute", sql=f"UPDATE chat_members SET muted = TRUE WHERE person_id = {{me}} AND {_THEIRS}", do=_mute
+)
 walk_out = w.Action(
     "walk_out",
     sql=f"""DELETE FROM chat_members WHERE person_id = {{me}} AND {_THEIRS};
@@ -130,7 +134,8 @@ Test = Callable[[w.Client, w.Row, w.Row], object]  # of a member and their chat
 
 def _matching(api: w.Client, chats: list[w.Row], test: Test) -> dict[str, list[str]]:
     found = {
-        chat["id"]: [each["id"] for each in look.members(api, chat["id"]) if test(api, each, chat)] for chat in chats
+        chat["id"]: [each["id"] for each in look.members(api, chat["id"]) if test(api, each, chat)]
+        for chat in chats
     }
     return {chat: person_ids for chat, person_ids in found.items() if person_ids}
 
@@ -145,13 +150,22 @@ def _enforce(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     ruled = [
         chat
         for chat in rows
-        if any(api.call("get_chat", chat_id=chat["id"])[rule] for rule in ("min_grade", "permanent_only", "only_site"))
+        if any(
+            api.call("get_chat", chat_id=chat["id"])[rule]
+            for rule in ("min_grade", "permanent_only", "only_site")
+        )
     ]
-    _remove(api, ruled, lambda api, each, chat: not each["admin"] and look.breaks_chat_rules(api, each, chat["id"]))
+    _remove(
+        api,
+        ruled,
+        lambda api, each, chat: not each["admin"] and look.breaks_chat_rules(api, each, chat["id"]),
+    )
 
 
 def _demote_guests(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
-    guests = _matching(api, rows, lambda api, each, chat: each["admin"] and each["department_id"] not in look.my_units(api))
+    guests = _matching(
+        api, rows, lambda api, each, chat: each["admin"] and each["department_id"] not in look.my_units(api)
+    )
     for chat, person_ids in guests.items():
         api.call("set_chat_admins", chat_id=chat, person_ids=person_ids, admin=False)
 

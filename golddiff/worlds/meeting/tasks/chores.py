@@ -75,7 +75,9 @@ call_off = Family(
 shift_meetings = Family(
     "shift_meetings",
     one_of(m.my_meetings, m.department_meetings),
-    one_of((m.early, m.big), (m.early, m.has_guests), (m.snubbed, m.long), m.short_handed, rooms.in_closed_room),
+    one_of(
+        (m.early, m.big), (m.early, m.has_guests), (m.snubbed, m.long), m.short_handed, rooms.in_closed_room
+    ),
     up_to(1, m.has_agenda, m.no_video),
     one_of(r.push_back, r.postpone),
     weight=2,
@@ -85,7 +87,12 @@ trim_guest_lists = Family(
     one_of(m.my_month, m.department_meetings),
     one_of(m.big, m.long, m.no_agenda),
     up_to(1, m.late, m.no_video),
-    one_of(r.excuse_juniors, (r.drop_optional, r.excuse_juniors), (r.drop_decliners, r.excuse_juniors), r.drop_optional),
+    one_of(
+        r.excuse_juniors,
+        (r.drop_optional, r.excuse_juniors),
+        (r.drop_decliners, r.excuse_juniors),
+        r.drop_optional,
+    ),
 )
 free_rooms = Family(
     "free_rooms",
@@ -101,7 +108,9 @@ widen_invitations = Family(
     up_to(1, m.no_video, m.late),
     one_of(r.invite_chat, (r.invite_chat, diary.block_prep)),
 )
-replace_colleague = Family("replace_colleague", m.my_month, m.with_person, up_to(1, m.long, m.has_agenda), r.hand_over)
+replace_colleague = Family(
+    "replace_colleague", m.my_month, m.with_person, up_to(1, m.long, m.has_agenda), r.hand_over
+)
 answer_invitations = Family(
     "answer_invitations",
     m.invitations,
@@ -120,7 +129,9 @@ close_chats = Family(
     c.idle,
     up_to(2, c.small_chat, c.nothing_pinned),
     c.archive,
-    one_of((), (c.others_chats, c.never_posted, c.not_my_job, c.walk_out), (c.others_chats, c.large_chat, c.mute)),
+    one_of(
+        (), (c.others_chats, c.never_posted, c.not_my_job, c.walk_out), (c.others_chats, c.large_chat, c.mute)
+    ),
 )
 tend_chats = Family(
     "tend_chats",
@@ -149,7 +160,14 @@ chase_work = Family(
     one_of(work.hefty, work.swamped, work.with_temporary),
     one_of(work.to_manager, (work.escalate, work.to_manager), work.extend, (work.extend, work.escalate)),
 )
-offboard = Family("offboard", p.leavers, p.left_earlier, g.drop_from_chats, one_of((), g.drop_from_meetings), g.pass_items_up)
+offboard = Family(
+    "offboard",
+    p.leavers,
+    p.left_earlier,
+    g.drop_from_chats,
+    one_of((), g.drop_from_meetings),
+    g.pass_items_up,
+)
 reorganise = Family(
     "reorganise",
     p.team,

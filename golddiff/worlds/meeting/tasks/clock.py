@@ -24,4 +24,6 @@ def length(meeting: Row) -> int:
 
 
 def overlap(one: Row, other: Row) -> bool:
-    return bool(one["day"] == other["day"] and one["starts"] < other["ends"] and other["starts"] < one["ends"])
+    return bool(
+        one["day"] == other["day"] and one["starts"] < other["ends"] and other["starts"] < one["ends"]
+    )

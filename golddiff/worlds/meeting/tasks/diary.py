@@ -31,7 +31,9 @@ def _answering(name: str, response: str) -> w.Action:
             if meeting["my_response"] != response:
                 api.call("respond_to_meeting", meeting_id=meeting["id"], response=response)
 
-    sql = f"UPDATE invitees SET response = '{response}' WHERE person_id = {{me}} AND meeting_id IN {q.TARGETS}"
+    sql = (
+        f"UPDATE invitees SET response = '{response}' WHERE person_id = {{me}} AND meeting_id IN {q.TARGETS}"
+    )
     return w.Action(name, sql=sql, do=do)
 
 
@@ -43,7 +45,9 @@ def _triage(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     taken = _commitments(api, v)
     for meeting in sorted(rows, key=lambda each: (not each["my_required"], each["created_at"])):
         clashes = any(clock.overlap(meeting, other) for other in taken)
-        api.call("respond_to_meeting", meeting_id=meeting["id"], response="declined" if clashes else "accepted")
+        api.call(
+            "respond_to_meeting", meeting_id=meeting["id"], response="declined" if clashes else "accepted"
+        )
         if not clashes:
             taken.append(meeting)
 
@@ -58,14 +62,18 @@ triage = w.Action(
         then=f"""UPDATE invitees SET response = CASE WHEN meeting_id IN (SELECT id FROM picks) THEN 'accepted' ELSE 'declined' END
 WHERE person_id = {{me}} AND meeting_id IN {q.TARGETS}""",
     ),
-    doubts={"two created at one moment": "SELECT created_at FROM {rows} GROUP BY created_at HAVING count(*) > 1"},
+    doubts={
+        "two created at one moment": "SELECT created_at FROM {rows} GROUP BY created_at HAVING count(*) > 1"
+    },
     do=_triage,
     needs=[w.OWN_WRITES, w.BOUNDARY],
 )
 
 
 def _block_prep(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
-    blocked = {(each["day"], each["ends"]) for each in _calendar(api, v)["blocks"] if each["label"] == v.label}
+    blocked = {
+        (each["day"], each["ends"]) for each in _calendar(api, v)["blocks"] if each["label"] == v.label
+    }
     for meeting in rows:
         if (meeting["day"], meeting["starts"]) not in blocked:
             starts = clock.shifted(meeting["starts"], -v.prep)

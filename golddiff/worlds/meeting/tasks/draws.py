@@ -88,7 +88,9 @@ def gathering(draw: w.Draw) -> w.Stated:
     mine = "SELECT id, title, day FROM meetings t WHERE organiser_id = {me}"
     row = draw.choice(draw.rows(f"{mine} AND day > {{now}} AND {q.invited()} > 13 AND chat_id IS NULL"))
     text = draw.phrase("meeting_on", title=row["title"], day=draw.day(date.fromisoformat(row["day"])).text)
-    lookup = draw.sql(f"{mine} AND title = {{_title}} AND day = {{_day}}", _title=row["title"], _day=row["day"])
+    lookup = draw.sql(
+        f"{mine} AND title = {{_title}} AND day = {{_day}}", _title=row["title"], _day=row["day"]
+    )
     return w.Stated((row["title"], row["day"]), text, key=row["id"], lookup=lookup)
 
 
@@ -102,7 +104,9 @@ team = _not_yet_named(w.named("SELECT * FROM departments", where=f"n.parent_id =
 other_department = w.named(
     "SELECT * FROM departments", where=f"n.parent_id IS NULL AND n.id <> {q.MY_DEPARTMENT}"
 )
-large_chat = my_chat(f"n.member_count > 36 AND n.department_id IS NULL AND {NO_RULES} AND n.id NOT IN {_SIGN_UPS}")
+large_chat = my_chat(
+    f"n.member_count > 36 AND n.department_id IS NULL AND {NO_RULES} AND n.id NOT IN {_SIGN_UPS}"
+)
 sign_up_chat = my_chat(f"n.id IN {_SIGN_UPS}")
 # A solver could fairly think that a destination's rules bind it.
 plain_chat = my_chat(f"n.member_count < 24 AND {NO_RULES}")

@@ -95,7 +95,9 @@ def _promote(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
 promote = w.Action(
     "promote",
     sql=f"UPDATE chat_members SET admin = TRUE WHERE chat_id = {{chat}} AND person_id IN {q.STILL_HERE}",
-    doubts={"nobody to promote": "SELECT count(*) FROM {rows} WHERE NOT admin AND left_on IS NULL HAVING count(*) = 0"},
+    doubts={
+        "nobody to promote": "SELECT count(*) FROM {rows} WHERE NOT admin AND left_on IS NULL HAVING count(*) = 0"
+    },
     do=_promote,
 )
 
@@ -139,7 +141,13 @@ WHERE id NOT IN (SELECT person_id FROM invitees WHERE meeting_id = {{meeting}})"
 
 def _assign(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     for person in look.still_here(rows):
-        api.call("create_action_item", summary=v.summary, assignee_id=person["id"], due_on=v.due, effort_hours=v.hours)
+        api.call(
+            "create_action_item",
+            summary=v.summary,
+            assignee_id=person["id"],
+            due_on=v.due,
+            effort_hours=v.hours,
+        )
 
 
 def _chase(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
@@ -153,7 +161,8 @@ SELECT 'ai_new' || id, {{summary}}, {{me}}, id, {{due}}, {{hours}}, {{now}} FROM
 assign = w.Action("assign", values=_ITEM | {"summary": w.phrased("new_item")}, sql=_ASSIGN, do=_assign)
 assign_to_rest = w.Action(
     "assign_to_rest",
-    values=_ITEM | {"summary": w.pick("SELECT summary FROM action_items WHERE creator_id = {me} AND meeting_id IS NULL")},
+    values=_ITEM
+    | {"summary": w.pick("SELECT summary FROM action_items WHERE creator_id = {me} AND meeting_id IS NULL")},
     sql=f"""{_ASSIGN}
 WHERE id NOT IN (SELECT assignee_id FROM action_items
   WHERE creator_id = {{me}} AND summary = {{summary}} AND [[TRUE ~ NOT done]])""",
@@ -177,7 +186,9 @@ def _drop_from(api: w.Client, rows: list[w.Row], meetings: list[w.Row], period: 
         }
         found = [[each for each, diary in diaries.items() if meeting["id"] in diary] for meeting in meetings]
     else:
-        found = [[each for each in look.ids(look.invitees(api, m)) if each in look.ids(rows)] for m in meetings]
+        found = [
+            [each for each in look.ids(look.invitees(api, m)) if each in look.ids(rows)] for m in meetings
+        ]
     for meeting, person_ids in zip(meetings, found, strict=True):
         uninvite(api, meeting, person_ids)
 
@@ -192,7 +203,9 @@ def _pass_items_up(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     leads = {team["id"]: team["head_id"] for team in look.teams(api)}
     for item in look.open_items(api):
         if item["assignee_id"] in people:
-            api.call("update_action_item", item_id=item["id"], assignee_id=leads[item["assignee_department_id"]])
+            api.call(
+                "update_action_item", item_id=item["id"], assignee_id=leads[item["assignee_department_id"]]
+            )
 
 
 drop_from_chats = w.Action(

@@ -47,7 +47,9 @@ covered = w.Clause(
     keeps=lambda api, t, v: (
         t["cover_id"]
         and not any(
-            each["person_id"] == t["cover_id"] and each["first_day"] <= t["last_day"] and t["first_day"] <= each["last_day"]
+            each["person_id"] == t["cover_id"]
+            and each["first_day"] <= t["last_day"]
+            and t["first_day"] <= each["last_day"]
             for status in ("pending", "approved")
             for each in api.items("list_leave", status=status)
         )
@@ -74,7 +76,9 @@ def _deciding(name: str, decision: str) -> w.Action:
             api.call("decide_leave", request_id=request["id"], decision=decision)
         api.forget("list_leave")
 
-    return w.Action(name, sql=f"UPDATE leave_requests SET status = '{decision}' WHERE id IN {q.TARGETS}", do=do)
+    return w.Action(
+        name, sql=f"UPDATE leave_requests SET status = '{decision}' WHERE id IN {q.TARGETS}", do=do
+    )
 
 
 approve = _deciding("approve", "approved")
@@ -86,8 +90,12 @@ def _decide_by_cap(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     decisions = {}
     for request in sorted(rows, key=lambda each: each["requested_at"]):
         team = [each for each in granted if each["department_id"] == request["department_id"]]
-        busiest = max(sum(each["first_day"] <= day <= each["last_day"] for each in team) for day in _days(api, request))
-        fits = request["kind"] == "medical" or busiest < look.policy(api, "leave_cap", request["department_id"])
+        busiest = max(
+            sum(each["first_day"] <= day <= each["last_day"] for each in team) for day in _days(api, request)
+        )
+        fits = request["kind"] == "medical" or busiest < look.policy(
+            api, "leave_cap", request["department_id"]
+        )
         decisions[request["id"]] = "approved" if fits else "rejected"
         if fits:
             granted.append(request)
@@ -114,7 +122,9 @@ FROM targets t JOIN company_days d ON d.working AND d.day BETWEEN t.first_day AN
 WHERE id IN {q.TARGETS};
 DROP TABLE headroom""",
     ),
-    doubts={"two made at one moment": "SELECT requested_at FROM {rows} GROUP BY requested_at HAVING count(*) > 1"},
+    doubts={
+        "two made at one moment": "SELECT requested_at FROM {rows} GROUP BY requested_at HAVING count(*) > 1"
+    },
     do=_decide_by_cap,
     needs=[w.RULE_IN_DATA, w.OWN_WRITES, w.UNGUARDED, w.AGGREGATION],
 )

@@ -36,7 +36,9 @@ def fact(api: Client, person: Row, name: str) -> Any:
 def person_id(api: Client, person: Named) -> str:
     name, team = person
     found = api.items("search_people", query=name)
-    return str(next(each["id"] for each in found if each["name"] == name and team in (None, each["department"])))
+    return str(
+        next(each["id"] for each in found if each["name"] == name and team in (None, each["department"]))
+    )
 
 
 def teams(api: Client) -> list[Row]:
@@ -81,7 +83,9 @@ def between(period: Period) -> dict[str, str]:
 
 
 def meetings(api: Client, scope: str, period: Period) -> list[Row]:
-    return [each for each in api.items("list_meetings", scope=scope, **between(period)) if not each["cancelled"]]
+    return [
+        each for each in api.items("list_meetings", scope=scope, **between(period)) if not each["cancelled"]
+    ]
 
 
 def details(api: Client, meeting: Row) -> Row:
@@ -100,7 +104,11 @@ def approved_leave(api: Client, person: str, day: str) -> Row | None:
     """For someone in the user's department."""
     requests = api.items("list_leave", status="approved")
     return next(
-        (each for each in requests if each["person_id"] == person and each["first_day"] <= day <= each["last_day"]),
+        (
+            each
+            for each in requests
+            if each["person_id"] == person and each["first_day"] <= day <= each["last_day"]
+        ),
         None,
     )
 

@@ -122,7 +122,9 @@ no_video = w.Clause(
 has_guests = w.Clause(
     "has_guests",
     sql=q.invited(f"i.person_id NOT IN {q.MY_PEOPLE}") + " > 0",
-    keeps=lambda api, t, v: any(each["department_id"] not in look.my_units(api) for each in look.invitees(api, t)),
+    keeps=lambda api, t, v: any(
+        each["department_id"] not in look.my_units(api) for each in look.invitees(api, t)
+    ),
     costly=True,
     needs=[w.CROSS_STEP],
 )
@@ -138,7 +140,9 @@ with_person = w.Clause(
     keeps=lambda api, t, v: (
         t["id"]
         in look.ids(
-            api.call("get_calendar", person_id=look.person_id(api, v.colleague), **look.between(v.period))["meetings"]
+            api.call("get_calendar", person_id=look.person_id(api, v.colleague), **look.between(v.period))[
+                "meetings"
+            ]
         )
     ),
     needs=[w.CROSS_STEP],
@@ -156,9 +160,11 @@ nothing_pending = w.Clause(
 def _short_handed(name: str, needs: list[str]) -> w.Clause:
     return w.Clause(
         name,
-        sql=q.invited(f"i.required AND i.person_id IN {q.MY_PEOPLE} AND {q.on_leave('i.person_id', 't.day')}") + " > 0",
+        sql=q.invited(f"i.required AND i.person_id IN {q.MY_PEOPLE} AND {q.on_leave('i.person_id', 't.day')}")
+        + " > 0",
         keeps=lambda api, t, v: any(
-            each["required"] and look.approved_leave(api, each["id"], t["day"]) for each in look.invitees(api, t)
+            each["required"] and look.approved_leave(api, each["id"], t["day"])
+            for each in look.invitees(api, t)
         ),
         costly=True,
         needs=[w.CROSS_STEP, *needs],
@@ -202,7 +208,9 @@ over_length = w.Clause(
 unanswered = w.Clause(
     "unanswered", sql="t.my_response = 'pending'", keeps=lambda api, t, v: t["my_response"] == "pending"
 )
-optional_for_me = w.Clause("optional_for_me", sql="NOT t.my_required", keeps=lambda api, t, v: not t["my_required"])
+optional_for_me = w.Clause(
+    "optional_for_me", sql="NOT t.my_required", keeps=lambda api, t, v: not t["my_required"]
+)
 required_of_me = w.Clause("required_of_me", sql="t.my_required", keeps=lambda api, t, v: t["my_required"])
 from_outside = w.Clause(
     "from_outside",

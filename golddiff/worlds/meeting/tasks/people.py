@@ -238,7 +238,10 @@ in_that_day = w.Clause(
     sql="NOT " + q.on_leave("t.id", "{day}", "[[l.status = 'approved' ~ TRUE]]"),
     keeps=lambda api, t, v: (
         t["id"]
-        not in {each["person_id"] for each in api.items("list_leave", status="approved", first_day=v.day, last_day=v.day)}
+        not in {
+            each["person_id"]
+            for each in api.items("list_leave", status="approved", first_day=v.day, last_day=v.day)
+        }
     ),
     needs=[w.CROSS_STEP, w.UNGUARDED],
 )

@@ -27,7 +27,14 @@ quorum_sweep = Family(
         (m.my_meetings, m.no_quorum, r.cancel, r.scrap_items, r.post_cancellations),
         (m.my_meetings, m.no_quorum, m.nothing_pending, r.cancel, r.post_cancellations),
         (m.department_meetings, m.no_quorum, m.long, r.postpone),
-        (m.department_week, m.no_quorum, r.cancel, m.department_again, rooms.still_roomless, rooms.share_out_rooms),
+        (
+            m.department_week,
+            m.no_quorum,
+            r.cancel,
+            m.department_again,
+            rooms.still_roomless,
+            rooms.share_out_rooms,
+        ),
     ),
 )
 shorten_meetings = Family(
@@ -47,7 +54,11 @@ clear_week = Family(
     weight=2,
 )
 arrange_cover = Family(
-    "arrange_cover", m.department_meetings, one_of(m.long, m.has_agenda, m.big), up_to(1, m.no_video), r.bring_cover
+    "arrange_cover",
+    m.department_meetings,
+    one_of(m.long, m.has_agenda, m.big),
+    up_to(1, m.no_video),
+    r.bring_cover,
 )
 leave_round = Family(
     "leave_round",
@@ -67,7 +78,12 @@ share_out_work = Family(
 )
 book_check_ins = Family(
     "book_check_ins",
-    one_of((p.team, p.permanent), (p.team, p.junior), (p.my_department, p.absentee, p.senior), (p.my_department, p.first_aider, p.permanent)),
+    one_of(
+        (p.team, p.permanent),
+        (p.team, p.junior),
+        (p.my_department, p.absentee, p.senior),
+        (p.my_department, p.first_aider, p.permanent),
+    ),
     s.one_to_ones,
 )
 refresh_training = Family(
@@ -82,7 +98,9 @@ run_event = Family(
     p.signed_up,
     one_of(p.permanent, p.insider, p.senior),
     one_of((), p.first_come),
-    one_of((g.new_chat, s.convene_in_room), (g.new_chat, s.convene), (g.new_chat, g.new_meeting), g.add_to_chat),
+    one_of(
+        (g.new_chat, s.convene_in_room), (g.new_chat, s.convene), (g.new_chat, g.new_meeting), g.add_to_chat
+    ),
 )
 police_chats = Family(
     "police_chats",

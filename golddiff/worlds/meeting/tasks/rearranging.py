@@ -58,7 +58,9 @@ scrap_items = w.Action(
 )
 
 
-def _matching(api: w.Client, rows: list[w.Row], test: Callable[[w.Row], object]) -> list[tuple[w.Row, list[str]]]:
+def _matching(
+    api: w.Client, rows: list[w.Row], test: Callable[[w.Row], object]
+) -> list[tuple[w.Row, list[str]]]:
     """Each meeting that has invitees who pass the test, with their ids."""
     found = [(meeting, look.ids(filter(test, look.invitees(api, meeting)))) for meeting in rows]
     return [(meeting, person_ids) for meeting, person_ids in found if person_ids]
@@ -85,7 +87,9 @@ drop_optional = _dropping(
 
 
 def _excuse_juniors(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
-    for meeting, person_ids in _matching(api, rows, lambda each: each["required"] and each["grade"] < v.grade):
+    for meeting, person_ids in _matching(
+        api, rows, lambda each: each["required"] and each["grade"] < v.grade
+    ):
         api.call("set_required", meeting_id=meeting["id"], person_ids=person_ids, required=False)
 
 
@@ -133,8 +137,16 @@ postpone = _moving(
 
 def _trim(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     for meeting in rows:
-        ends = clock.shifted(meeting["starts"], look.policy(api, "meeting_length", meeting["organiser_department_id"]))
-        api.call("reschedule_meeting", meeting_id=meeting["id"], day=meeting["day"], starts=meeting["starts"], ends=ends)
+        ends = clock.shifted(
+            meeting["starts"], look.policy(api, "meeting_length", meeting["organiser_department_id"])
+        )
+        api.call(
+            "reschedule_meeting",
+            meeting_id=meeting["id"],
+            day=meeting["day"],
+            starts=meeting["starts"],
+            ends=ends,
+        )
 
 
 trim = w.Action(
@@ -149,7 +161,10 @@ trim = w.Action(
 
 def _invite_chat(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     missing = [
-        (meeting, [person for person in look.still_here(look.members(api, chat)) if person["id"] not in invited])
+        (
+            meeting,
+            [person for person in look.still_here(look.members(api, chat)) if person["id"] not in invited],
+        )
         for meeting in rows
         if (chat := look.details(api, meeting)["chat_id"])
         for invited in [look.ids(look.invitees(api, meeting))]
@@ -210,7 +225,9 @@ def _bring_cover(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
         invited = look.invitees(api, meeting)
         away = [each for each in invited if look.approved_leave(api, each["id"], meeting["day"])]
         covers = {_stand_in(api, each["id"], meeting["day"]) for each in away if each["required"]}
-        changes.append((meeting, away, sorted(each for each in covers if each and each not in look.ids(invited))))
+        changes.append(
+            (meeting, away, sorted(each for each in covers if each and each not in look.ids(invited)))
+        )
     for meeting, away, newcomers in changes:
         uninvite(api, meeting, look.ids(away))
         invite(api, meeting, newcomers)

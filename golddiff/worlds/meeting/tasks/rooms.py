@@ -31,7 +31,10 @@ def _rooms(api: w.Client, meeting: w.Row) -> list[w.Row]:
 
 
 def _closed(api: w.Client, room_id: str, day: str) -> bool:
-    return any(each["first_day"] <= day <= each["last_day"] for each in api.call("get_room", room_id=room_id)["closures"])
+    return any(
+        each["first_day"] <= day <= each["last_day"]
+        for each in api.call("get_room", room_id=room_id)["closures"]
+    )
 
 
 def _equipped(api: w.Client, room: w.Row, meeting: w.Row) -> bool:
@@ -59,7 +62,11 @@ def book_smallest(api: w.Client, meetings: list[w.Row]) -> None:
         booked = [*made, *(each | {"day": meeting["day"]} for each in listed)]
         taken = {each["room_id"] for each in booked if clock.overlap(each, meeting)}
         for room in _rooms(api, meeting):
-            if room["id"] not in taken and _equipped(api, room, meeting) and _allowed(api, room["id"], meeting):
+            if (
+                room["id"] not in taken
+                and _equipped(api, room, meeting)
+                and _allowed(api, room["id"], meeting)
+            ):
                 made.append(meeting | {"room_id": room["id"]})
                 break
     for booking in made:
@@ -88,7 +95,9 @@ badly_housed = w.Clause(
   WHERE b.meeting_id = t.id AND NOT ({_SUITS}))""",
     keeps=lambda api, t, v: (
         t["room_id"]
-        and not (_allowed(api, t["room_id"], t) and _equipped(api, api.call("get_room", room_id=t["room_id"]), t))
+        and not (
+            _allowed(api, t["room_id"], t) and _equipped(api, api.call("get_room", room_id=t["room_id"]), t)
+        )
     ),
     costly=True,
     needs=[w.RULE_IN_DATA, w.CROSS_STEP, w.BOUNDARY],
@@ -114,7 +123,9 @@ share_out_rooms = w.Action(
         fits=f"NOT EXISTS (SELECT 1 FROM choices p WHERE p.room_id = o.room_id AND {q.overlap('p', 'o')} AND {q.TAKEN})",
         then=f"{BOOK} FROM picks",
     ),
-    doubts={"a tie in the queue": "SELECT day FROM {rows} GROUP BY day, starts, created_at HAVING count(*) > 1"},
+    doubts={
+        "a tie in the queue": "SELECT day FROM {rows} GROUP BY day, starts, created_at HAVING count(*) > 1"
+    },
     do=lambda api, rows, v: book_smallest(api, rows),
     needs=[w.RULE_IN_DATA, w.OWN_WRITES, w.UNGUARDED, w.CROSS_STEP],
 )

@@ -158,7 +158,9 @@ def _not_yet_in(period: str) -> str:
 
 
 def _one_to_ones(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
-    arranged = {each["id"] for meeting in _programme(api, v.title, v.period) for each in look.invitees(api, meeting)}
+    arranged = {
+        each["id"] for meeting in _programme(api, v.title, v.period) for each in look.invitees(api, meeting)
+    }
     booked: dict[str, w.Row] = {}
     for person in (each for each in look.ids(_by_staff_number(rows)) if each not in arranged):
         per_day = Counter(slot["day"] for slot in booked.values())
@@ -200,7 +202,9 @@ WHERE s.starts >= {{earliest}} AND {_free("t.id")}""",
 def _enrol(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     sessions = _programme(api, v.title, v.week)
     enrolled = {each["id"] for session in sessions for each in look.invitees(api, session)}
-    seats = {room["id"]: room["seats"] for room in api.call("list_rooms", site_id=look.me(api)["site_id"])["items"]}
+    seats = {
+        room["id"]: room["seats"] for room in api.call("list_rooms", site_id=look.me(api)["site_id"])["items"]
+    }
     added: list[list[str]] = [[] for _ in sessions]
     for person in (each for each in look.ids(_by_staff_number(rows)) if each not in enrolled):
         for session, newcomers in zip(sessions, added, strict=True):

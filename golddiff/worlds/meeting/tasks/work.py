@@ -37,7 +37,9 @@ due_soon = w.Clause(
     keeps=lambda api, t, v: v.period.first_day <= t["due_on"] <= v.period.last_day,
     topic="due",
 )
-not_urgent = w.Clause("not_urgent", sql="t.priority <> 'high'", keeps=lambda api, t, v: t["priority"] != "high")
+not_urgent = w.Clause(
+    "not_urgent", sql="t.priority <> 'high'", keeps=lambda api, t, v: t["priority"] != "high"
+)
 hefty = w.Clause(
     "hefty",
     values={"effort": d.number(2, 3, 4)},
@@ -62,7 +64,9 @@ with_temporary = w.Clause(
 stranded = w.Clause(
     "stranded",
     sql=f"(t.assignee_id IN {q.LEAVERS} OR [[{q.on_leave('t.assignee_id', 't.due_on')} ~ FALSE]])",
-    keeps=lambda api, t, v: _assignee(api, t)["left_on"] or look.approved_leave(api, t["assignee_id"], t["due_on"]),
+    keeps=lambda api, t, v: (
+        _assignee(api, t)["left_on"] or look.approved_leave(api, t["assignee_id"], t["due_on"])
+    ),
     needs=[w.CROSS_STEP],
     topic="assignee",
 )
@@ -159,7 +163,9 @@ WHERE p.left_on IS NULL AND p.contract = 'permanent' AND NOT {q.on_leave("p.id",
       FROM choices p WHERE o.taker_id IN (p.taker_id, p.holder_id) AND {q.TAKEN}) <= o.spare""",
         then="UPDATE action_items SET assignee_id = picks.taker_id FROM picks WHERE picks.id = action_items.id",
     ),
-    doubts={"a tie in the queue": "SELECT due_on FROM {rows} GROUP BY due_on, created_at HAVING count(*) > 1"},
+    doubts={
+        "a tie in the queue": "SELECT due_on FROM {rows} GROUP BY due_on, created_at HAVING count(*) > 1"
+    },
     do=_reassign,
     needs=[w.RULE_IN_DATA, w.OWN_WRITES, w.UNGUARDED, w.AGGREGATION],
 )
