@@ -146,20 +146,25 @@ def _remove(api: w.Client, chats: list[w.Row], test: Test) -> None:
     api.forget("list_chats")
 
 
-def _enforce(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
-    ruled = [
-        chat
-        for chat in rows
-        if any(
-            api.call("get_chat", chat_id=chat["id"])[rule]
-            for rule in ("min_grade", "permanent_only", "only_site")
-        )
-    ]
-    _remove(
-        api,
-        ruled,
-        lambda api, each, chat: not each["admin"] and look.breaks_chat_rules(api, each, chat["id"]),
-    )
+def _enforcing(name: str, *, with_leavers: bool) -> w.Action:
+    def do(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
+        def has_rules(chat: w.Row) -> bool:
+            rules = api.call("get_chat", chat_id=chat["id"])
+            return any(rules[rule] for rule in ("min_grade", "permanent_only", "only_site"))
+
+        def must_go(api: w.Client, member: w.Row, chat: w.Row) -> bool:
+            if with_leavers and member["left_on"]:
+                return True
+            return not member["admin"] and look.breaks_chat_rules(api, member, chat["id"])
+
+        _remove(api, [chat for chat in rows if with_leavers or has_rules(chat)], must_go)
+
+    unwanted = f"""[[NOT admin ~ TRUE]] AND EXISTS (SELECT 1 FROM people t, chats c
+  WHERE t.id = chat_members.person_id AND c.id = chat_members.chat_id AND {BREAKS_CHAT_RULES})"""
+    if with_leavers:
+        unwanted += f" OR [[person_id IN {q.LEAVERS} ~ FALSE]]"
+    sql = q.leaving(f"{_THEIRS} AND ({unwanted})")
+    return w.Action(name, sql=sql, do=do, needs=[w.RULE_IN_DATA, w.CROSS_STEP])
 
 
 def _demote_guests(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
@@ -175,13 +180,8 @@ purge_leavers = w.Action(
     sql=q.leaving(f"{_THEIRS} AND person_id IN {q.LEAVERS}"),
     do=lambda api, rows, v: _remove(api, rows, lambda api, each, chat: each["left_on"]),
 )
-enforce_rules = w.Action(
-    "enforce_rules",
-    sql=q.leaving(f"""{_THEIRS} AND [[NOT admin ~ TRUE]] AND EXISTS (SELECT 1 FROM people t, chats c
-  WHERE t.id = chat_members.person_id AND c.id = chat_members.chat_id AND {BREAKS_CHAT_RULES})"""),
-    do=_enforce,
-    needs=[w.RULE_IN_DATA, w.CROSS_STEP],
-)
+enforce_rules = _enforcing("enforce_rules", with_leavers=False)
+enforce_and_purge = _enforcing("enforce_and_purge", with_leavers=True)
 demote_guests = w.Action(
     "demote_guests",
     sql=f"UPDATE chat_members SET admin = FALSE WHERE {_THEIRS} AND person_id NOT IN {q.MY_PEOPLE}",

@@ -90,7 +90,7 @@ trim_guest_lists = Family(
     one_of(
         r.excuse_juniors,
         (r.drop_optional, r.excuse_juniors),
-        (r.drop_decliners, r.excuse_juniors),
+        r.drop_decliners,
         r.drop_optional,
     ),
 )
@@ -109,7 +109,7 @@ widen_invitations = Family(
     one_of(r.invite_chat, (r.invite_chat, diary.block_prep)),
 )
 replace_colleague = Family(
-    "replace_colleague", m.my_month, m.with_person, up_to(1, m.long, m.has_agenda), r.hand_over
+    "replace_colleague", m.my_month, one_of(m.long, m.has_agenda, m.no_video), up_to(1, m.early), r.hand_over
 )
 answer_invitations = Family(
     "answer_invitations",
@@ -139,8 +139,8 @@ tend_chats = Family(
     one_of(c.lively, c.large_chat),
     one_of(
         (c.purge_leavers, c.unpin),
-        (c.purge_leavers, c.demote_guests),
         (c.demote_guests, c.unpin),
+        (c.announce, c.demote_guests),
         (c.announce, c.purge_leavers),
         (c.announce, c.unpin),
     ),

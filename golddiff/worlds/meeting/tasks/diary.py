@@ -30,6 +30,7 @@ def _answering(name: str, response: str) -> w.Action:
         for meeting in rows:
             if meeting["my_response"] != response:
                 api.call("respond_to_meeting", meeting_id=meeting["id"], response=response)
+        api.forget("get_calendar")
 
     sql = (
         f"UPDATE invitees SET response = '{response}' WHERE person_id = {{me}} AND meeting_id IN {q.TARGETS}"
@@ -50,6 +51,7 @@ def _triage(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
         )
         if not clashes:
             taken.append(meeting)
+    api.forget("get_calendar")
 
 
 triage = w.Action(

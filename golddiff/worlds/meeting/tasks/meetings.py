@@ -128,25 +128,6 @@ has_guests = w.Clause(
     costly=True,
     needs=[w.CROSS_STEP],
 )
-with_person = w.Clause(
-    "with_person",
-    values={
-        "colleague": d.person(
-            """n.id IN (SELECT person_id FROM invitees WHERE meeting_id IN (SELECT id FROM {rows})
-            GROUP BY person_id HAVING count(*) > 4)"""
-        )
-    },
-    sql="t.id IN (SELECT meeting_id FROM invitees WHERE person_id = {colleague})",
-    keeps=lambda api, t, v: (
-        t["id"]
-        in look.ids(
-            api.call("get_calendar", person_id=look.person_id(api, v.colleague), **look.between(v.period))[
-                "meetings"
-            ]
-        )
-    ),
-    needs=[w.CROSS_STEP],
-)
 nothing_pending = w.Clause(
     "nothing_pending",
     sql="NOT EXISTS (SELECT 1 FROM action_items a WHERE a.meeting_id = t.id AND NOT a.done AND a.priority = 'high')",
@@ -181,15 +162,20 @@ def _no_quorum(api: w.Client, meeting: w.Row, v: w.Values) -> bool:
     return 100 * answers.count("accepted") < percent * len(answers)
 
 
-no_quorum = w.Clause(
-    "no_quorum",
-    sql=f"""100 * {q.invited(f"i.required AND {_ACCEPTED}")}
+def _inquorate(name: str, needs: list[str]) -> w.Clause:
+    return w.Clause(
+        name,
+        sql=f"""100 * {q.invited(f"i.required AND {_ACCEPTED}")}
   < {q.invited("i.required")} * {q.policy("quorum", "t.organiser_id")}""",
-    keeps=_no_quorum,
-    costly=True,
-    needs=[w.RULE_IN_DATA, w.AGGREGATION],
-    topic="responses",
-)
+        keeps=_no_quorum,
+        costly=True,
+        needs=[w.RULE_IN_DATA, w.AGGREGATION, *needs],
+        topic="responses",
+    )
+
+
+no_quorum = _inquorate("no_quorum", [])
+now_no_quorum = _inquorate("now_no_quorum", [w.OWN_WRITES])
 
 EXEMPT_FROM_LENGTH = 12
 over_length = w.Clause(

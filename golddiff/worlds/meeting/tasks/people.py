@@ -277,7 +277,7 @@ first_come = w.ranking(
     "first_come",
     sql="t.signed_at",
     measure=lambda api, t, v: t["signed_at"],
-    counts=(10, 12, 15, 16),
+    counts=(14, 15, 16, 18, 20),
     lowest=True,
     needs=[w.AGGREGATION],
 )

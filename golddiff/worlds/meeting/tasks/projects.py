@@ -48,43 +48,68 @@ shorten_meetings = Family(
 clear_week = Family(
     "clear_week",
     m.my_week,
-    one_of(m.long, m.has_agenda, m.big, m.no_video),
+    one_of(m.long, m.has_agenda, m.big, m.no_video, m.early),
     s.find_new_times,
-    one_of((), (m.my_new_week, rooms.now_roomless, rooms.book_rooms)),
-    weight=2,
+    m.my_new_week,
+    rooms.now_roomless,
+    rooms.book_rooms,
 )
 arrange_cover = Family(
     "arrange_cover",
-    m.department_meetings,
-    one_of(m.long, m.has_agenda, m.big),
-    up_to(1, m.no_video),
+    m.department_week,
+    up_to(1, m.long, m.no_video),
     r.bring_cover,
+    m.department_again,
+    m.now_no_quorum,
+    one_of(r.cancel, r.postpone),
 )
 leave_round = Family(
     "leave_round",
     leave.requests,
-    one_of((leave.short_notice, leave.reject, leave.remaining_requests), leave.starts_by, leave.paid),
+    one_of(
+        (leave.short_notice, leave.reject, leave.remaining_requests, leave.starts_by),
+        leave.starts_by,
+        (leave.starts_by, leave.paid),
+    ),
     leave.decide_by_cap,
-    one_of((), (m.my_meetings, r.bring_cover), (m.my_meetings, m.now_short_handed, r.postpone)),
+    one_of(
+        (m.my_meetings, r.bring_cover),
+        (m.my_meetings, m.now_short_handed, r.postpone),
+        (work.items, work.now_stranded, work.reassign),
+    ),
     weight=2,
 )
 share_out_work = Family(
     "share_out_work",
     work.items,
-    one_of(work.stranded, work.orphaned, work.with_temporary),
-    up_to(1, work.hefty, work.not_urgent),
+    one_of(work.stranded, work.with_temporary),
+    up_to(1, work.hefty),
     work.reassign,
-    one_of((), work.extend),
+    work.items_again,
+    work.now_swamped,
+    one_of(work.not_urgent, work.low_priority),
+    work.extend,
+)
+hand_on_work = Family(
+    "hand_on_work",
+    p.leavers,
+    up_to(1, p.left_earlier),
+    one_of(g.drop_from_chats, (g.drop_from_chats, g.drop_from_meetings)),
+    work.items,
+    one_of(work.orphaned, work.stranded),
+    work.reassign,
 )
 book_check_ins = Family(
     "book_check_ins",
     one_of(
         (p.team, p.permanent),
         (p.team, p.junior),
+        (p.team, p.veteran),
         (p.my_department, p.absentee, p.senior),
-        (p.my_department, p.first_aider, p.permanent),
+        (p.my_department, p.at_other_site, p.permanent),
     ),
     s.one_to_ones,
+    one_of((), (m.my_new_week, rooms.now_roomless, rooms.book_rooms)),
 )
 refresh_training = Family(
     "refresh_training",
@@ -96,18 +121,23 @@ refresh_training = Family(
 run_event = Family(
     "run_event",
     p.signed_up,
-    one_of(p.permanent, p.insider, p.senior),
-    one_of((), p.first_come),
     one_of(
-        (g.new_chat, s.convene_in_room), (g.new_chat, s.convene), (g.new_chat, g.new_meeting), g.add_to_chat
+        (p.permanent, p.first_come, g.new_chat, g.new_meeting),
+        (p.insider, p.first_come, g.new_chat, g.assign),
+        (p.senior, g.add_to_chat),
+        (p.permanent, p.insider, g.new_chat),
+        (p.veteran, g.new_chat, s.convene_in_room),
+        (p.veteran, p.first_come, g.new_chat, s.convene_in_room),
+        (p.not_first_aider, g.new_chat, s.convene_in_room),
+        (p.not_first_aider, p.first_come, g.new_chat, s.convene_in_room),
     ),
 )
 police_chats = Family(
     "police_chats",
     c.my_chats,
-    one_of((c.enforce_rules, c.purge_leavers), c.enforce_rules),
+    one_of(c.enforce_and_purge, c.enforce_rules),
     c.my_chats_again,
     c.now_small,
-    up_to(1, c.nothing_pinned),
+    up_to(1, c.nothing_pinned, c.idle),
     c.archive,
 )

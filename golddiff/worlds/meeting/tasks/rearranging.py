@@ -113,6 +113,7 @@ def _moving(
     def do(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
         for meeting, (day, starts, ends) in [(meeting, slot(api, meeting, v)) for meeting in rows]:
             api.call("reschedule_meeting", meeting_id=meeting["id"], day=day, starts=starts, ends=ends)
+        api.forget("list_meetings", "list_bookings", "get_meeting")
 
     sql = f"CREATE TEMP TABLE slots AS SELECT t.id, {columns} FROM targets t;\n{q.moving('slots')};\nDROP TABLE slots"
     return w.Action(name, values=values, sql=sql, do=do, needs=[w.CASCADE, *needs])
@@ -187,20 +188,27 @@ invite_chat = w.Action(
 
 def _hand_over(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
     old, new = look.person_id(api, v.colleague), look.person_id(api, v.successor)
-    for meeting, invited in [(each, {one["id"]: one for one in look.invitees(api, each)}) for each in rows]:
+    theirs = look.ids(api.call("get_calendar", person_id=old, **look.between(v.period))["meetings"])
+    rolls = [
+        (meeting, {each["id"]: each for each in look.invitees(api, meeting)})
+        for meeting in rows
+        if meeting["id"] in theirs
+    ]
+    for meeting, invited in rolls:
         if new not in invited:
             invite(api, meeting, [new], invited[old]["required"])
         uninvite(api, meeting, [old])
 
 
+def _invited_to(how_many: str) -> d.Drawer:
+    """Someone in the user's department who is on so many of the selected meetings."""
+    return d.person(f"""n.department_id IN {q.MY_UNITS} AND n.id IN (SELECT person_id FROM invitees
+    WHERE meeting_id IN (SELECT id FROM {{rows}}) GROUP BY person_id HAVING count(*) {how_many})""")
+
+
 hand_over = w.Action(
     "hand_over",
-    values={
-        "successor": d.person(
-            f"""n.department_id IN {q.MY_UNITS} AND n.id IN (SELECT person_id FROM invitees WHERE meeting_id IN (SELECT id FROM {{rows}})
-            GROUP BY person_id HAVING count(*) < 3)"""
-        )
-    },
+    values={"colleague": _invited_to("> 5"), "successor": _invited_to("BETWEEN 2 AND 4")},
     sql=f"""INSERT INTO invitees (meeting_id, person_id, required)
 SELECT meeting_id, {{successor}}, [[required ~ TRUE]] FROM invitees WHERE {_THEIRS} AND person_id = {{colleague}}
   AND meeting_id NOT IN (SELECT meeting_id FROM invitees WHERE person_id = {{successor}});
@@ -225,12 +233,12 @@ def _bring_cover(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
         invited = look.invitees(api, meeting)
         away = [each for each in invited if look.approved_leave(api, each["id"], meeting["day"])]
         covers = {_stand_in(api, each["id"], meeting["day"]) for each in away if each["required"]}
-        changes.append(
-            (meeting, away, sorted(each for each in covers if each and each not in look.ids(invited)))
-        )
+        present = [meeting["organiser_id"], *look.ids(invited)]
+        changes.append((meeting, away, sorted(each for each in covers if each and each not in present)))
     for meeting, away, newcomers in changes:
         uninvite(api, meeting, look.ids(away))
         invite(api, meeting, newcomers)
+    api.forget("get_meeting")
 
 
 bring_cover = w.Action(
@@ -246,6 +254,7 @@ INSERT INTO invitees (meeting_id, person_id) SELECT meeting_id, person_id FROM (
   )
   SELECT meeting_id, person_id FROM chain
   EXCEPT SELECT meeting_id, person_id FROM away
+  EXCEPT SELECT id, organiser_id FROM targets
   EXCEPT SELECT meeting_id, person_id FROM invitees WHERE {_THEIRS}) covers;
 DELETE FROM invitees WHERE {_THEIRS}
   AND EXISTS (SELECT 1 FROM away a WHERE a.meeting_id = invitees.meeting_id AND a.person_id = invitees.person_id);

@@ -10,13 +10,19 @@ from . import draws as d
 from . import lookups as look
 from . import queries as q
 
-items = w.Source(
-    "items",
-    sql="""SELECT a.*, p.department_id FROM action_items a JOIN people p ON p.id = a.assignee_id
+
+def _open(name: str, needs: list[str]) -> w.Source:
+    return w.Source(
+        name,
+        sql="""SELECT a.*, p.department_id FROM action_items a JOIN people p ON p.id = a.assignee_id
 WHERE a.creator_id = {me} AND NOT a.done""",
-    read=lambda api, v: look.open_items(api),
-    needs=[w.FULL_RETRIEVAL],
-)
+        read=lambda api, v: look.open_items(api),
+        needs=needs,
+    )
+
+
+items = _open("items", [w.FULL_RETRIEVAL])
+items_again = _open("items_again", [])
 
 
 def _assignee(api: w.Client, item: w.Row) -> w.Row:
@@ -40,6 +46,9 @@ due_soon = w.Clause(
 not_urgent = w.Clause(
     "not_urgent", sql="t.priority <> 'high'", keeps=lambda api, t, v: t["priority"] != "high"
 )
+low_priority = w.Clause(
+    "low_priority", sql="t.priority = 'low'", keeps=lambda api, t, v: t["priority"] == "low"
+)
 hefty = w.Clause(
     "hefty",
     values={"effort": d.number(2, 3, 4)},
@@ -61,15 +70,22 @@ with_temporary = w.Clause(
     needs=[w.CROSS_STEP],
     topic="assignee",
 )
-stranded = w.Clause(
-    "stranded",
-    sql=f"(t.assignee_id IN {q.LEAVERS} OR [[{q.on_leave('t.assignee_id', 't.due_on')} ~ FALSE]])",
-    keeps=lambda api, t, v: (
-        _assignee(api, t)["left_on"] or look.approved_leave(api, t["assignee_id"], t["due_on"])
-    ),
-    needs=[w.CROSS_STEP],
-    topic="assignee",
-)
+
+
+def _stranded(name: str, needs: list[str]) -> w.Clause:
+    return w.Clause(
+        name,
+        sql=f"(t.assignee_id IN {q.LEAVERS} OR [[{q.on_leave('t.assignee_id', 't.due_on')} ~ FALSE]])",
+        keeps=lambda api, t, v: (
+            _assignee(api, t)["left_on"] or look.approved_leave(api, t["assignee_id"], t["due_on"])
+        ),
+        needs=[w.CROSS_STEP, *needs],
+        topic="assignee",
+    )
+
+
+stranded = _stranded("stranded", [])
+now_stranded = _stranded("now_stranded", [w.OWN_WRITES])
 
 
 def _open_hours(api: w.Client) -> Counter[str]:
@@ -83,14 +99,19 @@ def _load(person: str) -> str:
     return f"(SELECT coalesce(sum(a.effort_hours), 0) FROM action_items a WHERE a.assignee_id = {person} AND NOT a.done)"
 
 
-swamped = w.Clause(
-    "swamped",
-    values={"load": d.number(8, 9, 10, 12)},
-    sql=f"{_load('t.assignee_id')} [[> ~ >=]] {{load}}",
-    keeps=lambda api, t, v: _open_hours(api)[t["assignee_id"]] > v.load,
-    needs=[w.AGGREGATION, w.BOUNDARY],
-    topic="assignee",
-)
+def _swamped(name: str, topic: str, needs: list[str]) -> w.Clause:
+    return w.Clause(
+        name,
+        values={"load": d.number(8, 9, 10, 12)},
+        sql=f"{_load('t.assignee_id')} [[> ~ >=]] {{load}}",
+        keeps=lambda api, t, v: _open_hours(api)[t["assignee_id"]] > v.load,
+        needs=[w.AGGREGATION, w.BOUNDARY, *needs],
+        topic=topic,
+    )
+
+
+swamped = _swamped("swamped", "assignee", [])
+now_swamped = _swamped("now_swamped", "load", [w.OWN_WRITES])
 
 
 def _updating(
@@ -146,6 +167,7 @@ def _reassign(api: w.Client, rows: list[w.Row], v: w.Values) -> None:
                 break
     for item_id, assignee_id in moves.items():
         api.call("update_action_item", item_id=item_id, assignee_id=assignee_id)
+    api.forget("list_action_items")
 
 
 reassign = w.Action(
