@@ -74,7 +74,7 @@ def build(
         with watched_flow(folder, planned) as watch:
             from golddiff.flows.build import run_build
 
-            watch.manifest = run_build(folder, list(planned), settings, watch.on_case)
+            watch.manifest = run_build(folder, list(planned), settings, watch.listener)
 
 
 def holdout(
@@ -100,13 +100,14 @@ def holdout(
     force: ForceOption = False,
 ) -> None:
     """Build a private split with a dev set's settings and 3/7 of its size."""
+    from golddiff.dataset.folder import expanded
     from golddiff.pipeline import holdout as private
     from golddiff.pipeline.build import plan
 
     epoch = private.current_quarter() if epoch is None else epoch
     folder = private.default_folder(epoch) if out is None else out
     order = private.HoldoutOrder(like, secret_file, epoch, folder, suites or [], worlds or [], workers, force)
-    missing = not os.path.lexists(Path(secret_file).expanduser())
+    missing = not os.path.lexists(expanded(secret_file))
     secret = private.new_secret() if missing else private.read_secret(secret_file)
     chosen, settings = order.suites_and_settings(secret)
     planned = plan(chosen, settings)
@@ -117,7 +118,7 @@ def holdout(
     with watched_flow(folder, planned) as watch:
         from golddiff.flows.holdout import run_holdout
 
-        watch.manifest = run_holdout(order, watch.on_case)
+        watch.manifest = run_holdout(order, watch.listener)
 
 
 def sample(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,22 +13,23 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from golddiff.pipeline.build import Plan
+    from golddiff.pipeline.build import Listener, Plan
     from golddiff.schemas.manifest import Manifest
     from golddiff.schemas.settings import BuildSettings
 
 
 @dataclass
 class Watch:
-    on_case: Callable[[str], None]
+    listener: Listener
     manifest: Manifest | None = None
 
 
 def announce(out: str, planned: Plan, settings: BuildSettings, *, dry_run: bool = False) -> None:
     """Refuses a folder that cannot be built into, before Prefect takes its seconds to start."""
+    from golddiff.dataset.folder import expanded
     from golddiff.dataset.writer import check_target
 
-    check_target(Path(out).expanduser(), list(planned), settings.split_name, force=settings.force)
+    check_target(expanded(out), list(planned), settings.split_name, force=settings.force)
     for subset, total in _totals(planned).items():
         print(f"{'Would build' if dry_run else 'Building'} {total:,} cases of {subset} in {out}", flush=True)
 
@@ -41,13 +42,17 @@ def watched_flow(out: str, planned: Plan) -> Iterator[Watch]:
     from rich.table import Column, Table
 
     from golddiff.flows.server import prefect_api
-    from golddiff.pipeline.build import summary
+    from golddiff.pipeline.build import Listener, summary
 
     # A failure is reported once, by the command, and not also as a traceback in Prefect's log.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     console = Console(stderr=True)
     progress = Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
     )
     totals = _totals(planned)
     bars = {subset: progress.add_task(subset, total=total) for subset, total in totals.items()}
@@ -60,7 +65,7 @@ def watched_flow(out: str, planned: Plan) -> Iterator[Watch]:
         if not console.is_terminal and done[subset] * 4 % totals[subset] < 4:
             print(f"{subset}: {done[subset]} of {totals[subset]}", file=sys.stderr)
 
-    watch = Watch(on_case)
+    watch = Watch(Listener(on_case, lambda message: print(f"golddiff: warning: {message}", file=sys.stderr)))
     with progress, TemporaryDirectory(prefix="golddiff-") as state, prefect_api(Path(state), lasting=False):
         yield watch
 

@@ -1,13 +1,11 @@
 """The build flows: one for each suite's deployment, and one for `golddiff build`."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-from prefect import flow
+from prefect import flow, get_run_logger
 from prefect.artifacts import create_table_artifact
 
+from golddiff.dataset.folder import expanded
 from golddiff.flows.runner import PrefectRunner, one_flow_run
-from golddiff.pipeline.build import build, plan, summary
+from golddiff.pipeline.build import Listener, build, plan, summary
 from golddiff.pipeline.workers import worker_pool
 from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.settings import (
@@ -91,25 +89,22 @@ def build_twbank(
     build_in_flow(out, ["twbank"], settings)
 
 
-def run_build(
-    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None]
-) -> Manifest:
-    # The callback stays out of the flow's parameters, which Prefect stores.
+def run_build(out: str, suites: list[str], settings: BuildSettings, listener: Listener) -> Manifest:
+    # The listener stays out of the flow's parameters, which Prefect stores.
     @flow(name="build", persist_result=False)
     def build_suites(out: str, suites: list[str], settings: BuildSettings) -> Manifest:
-        return build_in_flow(out, suites, settings, on_case)
+        return build_in_flow(out, suites, settings, listener)
 
     with one_flow_run():
         return build_suites(out, suites, settings)
 
 
 def build_in_flow(
-    out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None] = lambda subset: None
+    out: str, suites: list[str], settings: BuildSettings, listener: Listener | None = None
 ) -> Manifest:
     planned = plan(suites, settings)
+    listener = listener or Listener(warn=get_run_logger().warning)
     with worker_pool(settings.processes) as pool:
-        manifest = build(
-            Path(out).expanduser(), planned, settings, PrefectRunner(pool, settings.processes), on_case
-        )
+        manifest = build(expanded(out), planned, settings, PrefectRunner(pool, settings.processes), listener)
     create_table_artifact(summary(manifest, planned), key="cases-and-rejections", description=f"Built {out}")
     return manifest

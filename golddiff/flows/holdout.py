@@ -1,6 +1,5 @@
 """The holdout flows. Prefect stores a flow's parameters, so these take the secret's path and never the secret."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 from prefect import flow
@@ -9,6 +8,7 @@ from pydantic import Field
 
 from golddiff.flows.build import build_in_flow
 from golddiff.flows.runner import one_flow_run
+from golddiff.pipeline.build import Listener
 from golddiff.pipeline.holdout import HoldoutOrder, current_quarter, default_folder, read_secret
 from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.settings import DEFAULT_OUT, DEFAULT_SECRET_FILE, Force, Workers
@@ -35,18 +35,18 @@ def regenerate_holdout(
     order = HoldoutOrder(
         like, secret_file, epoch, out or default_folder(epoch), suites or [], worlds or [], workers, force
     )
-    _build(order, lambda subset: None)
+    _build(order)
 
 
-def run_holdout(order: HoldoutOrder, on_case: Callable[[str], None]) -> Manifest:
+def run_holdout(order: HoldoutOrder, listener: Listener) -> Manifest:
     @flow(name="holdout", persist_result=False)
     def build_holdout(order: HoldoutOrder) -> Manifest:
-        return _build(order, on_case)
+        return _build(order, listener)
 
     with one_flow_run():
         return build_holdout(order)
 
 
-def _build(order: HoldoutOrder, on_case: Callable[[str], None]) -> Manifest:
+def _build(order: HoldoutOrder, listener: Listener | None = None) -> Manifest:
     suites, settings = order.suites_and_settings(read_secret(order.secret_file))
-    return build_in_flow(order.out, suites, settings, on_case)
+    return build_in_flow(order.out, suites, settings, listener)
