@@ -1,0 +1,246 @@
+"""The meeting world's default build, and the rules of its tools."""
+
+import json
+from collections import Counter
+from statistics import mean, median
+
+import pytest
+
+import golddiff
+from golddiff.engine.record import Record
+from golddiff.engine.world import find_world
+from golddiff.generators.wording import world_wording, world_words
+from golddiff.pipeline.build import sample
+from golddiff.schemas.ebench import CAPABILITIES, FEATURES
+from golddiff.schemas.settings import BuildSettings
+from golddiff.validators.script import foreign_wording
+from tests.conftest import build_here, replay
+
+MEETING = find_world("meeting")
+TOMORROW = "2026-09-10"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("meeting") / "dev"
+    build_here(out, "ebench", worlds=["meeting"])
+    return out
+
+
+@pytest.fixture(scope="module")
+def dataset(folder):
+    return golddiff.load(folder)
+
+
+@pytest.fixture(scope="module")
+def measures(folder):
+    lines = (folder / "data" / "ebench_difficulty.jsonl").read_text("utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@pytest.fixture(scope="module")
+def record(folder):
+    (instance,) = (folder / "worlds" / "meeting").glob("*/")
+    return Record.from_parquet(MEETING.schema, instance)
+
+
+@pytest.fixture
+def call(dataset):
+    with dataset.episode(dataset.cases()[0].id) as episode:
+        yield lambda tool, **arguments: episode.call(tool, arguments)
+
+
+@pytest.fixture
+def find(dataset, record):
+    """The first row of a query, in which $me is the user of `call`."""
+
+    def first_row(sql):
+        sql = sql.replace("$me", f"'{dataset.cases()[0].actor}'")
+        row = record.connection.execute(f"{sql} ORDER BY ALL").fetchone()
+        return [str(value) for value in row]
+
+    return first_row
+
+
+def test_the_world_is_large_enough(record):
+    tables = record.schema.tables
+    counts = {name: len(record.tuples(table)) for name, table in tables.items()}
+    assert len(tables) >= 13
+    assert sum(len(table.columns) for table in tables.values()) >= 105
+    assert len(record.schema.foreign_keys) >= 24
+    assert sum(counts.values()) >= 29_350
+    assert counts["people"] >= 995
+    assert min(counts.values()) > 0
+    assert len(MEETING.tools) >= 25
+
+
+def test_every_table_is_read_or_written_by_some_task(dataset, record):
+    named = {table for case in dataset.cases() for table in record.tables_named_in(case.gold_sql)}
+    assert named == set(record.schema.tables)
+
+
+def test_the_diffs_are_of_the_published_size_and_mixed(dataset):
+    sizes = [len(case.gold_diff) for case in dataset.cases()]
+    assert 7 <= min(sizes) <= max(sizes) <= 221
+    assert mean(sizes) == pytest.approx(48.5, rel=0.25)
+    operations = Counter(change.op for case in dataset.cases() for change in case.gold_diff)
+    assert min(operations[op] for op in ("insert", "update", "delete")) >= 0.12 * sum(sizes)
+
+
+def test_the_tasks_are_varied(dataset, measures):
+    cases = dataset.cases()
+    assert len({case.request for case in cases}) == len(cases) == 109
+    assert len({case.family for case in cases}) >= 14
+    shapes = Counter(case.shape for case in cases)
+    assert len(shapes) >= 70
+    assert max(shapes.values()) <= 5
+    assert max(Counter(action for row in measures for action in row["actions"]).values()) <= 109 / 4
+    assert sum(len(row["actions"]) > 1 for row in measures) >= 40
+
+
+@pytest.mark.parametrize("capability", CAPABILITIES)
+def test_each_capability_is_common(dataset, capability):
+    assert sum(capability in case.capabilities for case in dataset.cases()) >= 16
+
+
+@pytest.mark.parametrize("feature", FEATURES)
+def test_each_difficulty_feature_is_common(measures, feature):
+    assert sum(feature in json.loads(row["features"]) for row in measures) >= 8
+
+
+def test_the_references_are_long(measures):
+    assert mean(row["calls"] for row in measures) >= 30
+    assert mean(row["calls_without_paging"] for row in measures) >= 18
+    hard = [row["calls"] for row in measures if row["difficulty"] == "hard"]
+    assert len(hard) >= 109 // 3
+    assert 50 <= median(hard) <= 150
+
+
+def test_every_reference_passes_and_none_does_without_its_last_call(dataset):
+    for case in dataset.cases():
+        assert replay(dataset, case).passed, case.id
+        assert not replay(dataset, case, lambda calls: calls[:-1]).passed, case.id
+
+
+def test_mandarin_tasks_are_proven_and_use_taiwans_words():
+    cases = list(sample("ebench", BuildSettings(worlds=["meeting"], lang="zh-TW", size=3)))
+    assert len(cases) == 3
+    files = [path.read_text("utf-8") for path in (MEETING.folder / "text" / "zh-TW").iterdir()]
+    assert foreign_wording("".join([*files, *(case.system + case.request for case in cases)])) == []
+
+
+def test_both_languages_word_the_same_parts():
+    english, mandarin = (world_wording(MEETING, lang).text for lang in ("en", "zh-TW"))
+    for table in ("parts", "openers", "phrases"):
+        assert getattr(english, table).keys() == getattr(mandarin, table).keys()
+
+
+@pytest.mark.parametrize("lang", ["en", "zh-TW"])
+def test_requests_and_rows_spell_recurring_titles_alike(lang):
+    phrases, words = world_wording(MEETING, lang).text.phrases, world_words(MEETING, lang)
+    for name in ("session", "one_to_one", "prep"):
+        assert phrases[name] == words[name]
+
+
+BOOKED_AND_ANSWERED = f"""SELECT m.id, m.day, m.starts, m.ends FROM meetings m
+    JOIN bookings b ON b.meeting_id = m.id JOIN invitees i ON i.meeting_id = m.id
+    WHERE m.organiser_id = $me AND m.day >= '{TOMORROW}' AND i.response = 'accepted'"""
+
+
+def test_shortening_a_meeting_keeps_its_room_and_responses_and_moving_it_does_not(call, find):
+    meeting, day, starts, ends = find(BOOKED_AND_ANSWERED)
+    before = call("get_meeting", meeting_id=meeting)
+    sooner = f"{starts[:4]}5"
+    call("reschedule_meeting", meeting_id=meeting, day=day, starts=starts, ends=sooner)
+    assert call("get_meeting", meeting_id=meeting) == before | {"ends": sooner}
+
+    call("reschedule_meeting", meeting_id=meeting, day=day, starts=starts, ends=ends)
+    after = call("get_meeting", meeting_id=meeting)
+    assert after["room_id"] is None
+    assert {each["response"] for each in after["invitees"]} == {"pending"}
+
+
+def test_cancelling_withdraws_the_invitations_and_the_room_for_good(call, find):
+    meeting, day, starts, ends = find(BOOKED_AND_ANSWERED)
+    call("cancel_meeting", meeting_id=meeting)
+    after = call("get_meeting", meeting_id=meeting)
+    assert (after["cancelled"], after["room_id"], after["invitees"]) == (True, None, [])
+    refusal = call("reschedule_meeting", meeting_id=meeting, day=day, starts=starts, ends=ends)
+    assert "cancelled" in refusal["error"]
+
+
+def test_inviting_someone_again_wipes_their_response(call, find):
+    meeting, *_ = find(BOOKED_AND_ANSWERED)
+
+    def responses():
+        return {each["id"]: each["response"] for each in call("get_meeting", meeting_id=meeting)["invitees"]}
+
+    person, _ = find(f"""SELECT p.id, p.name FROM invitees i JOIN people p ON p.id = i.person_id
+        WHERE i.meeting_id = '{meeting}' AND i.response = 'accepted' AND p.left_on IS NULL""")
+    before = responses()
+    call("invite_people", meeting_id=meeting, person_ids=[person])
+    assert responses() == before | {person: "pending"}
+
+
+def test_a_room_is_never_double_booked_but_may_be_booked_back_to_back(call, find):
+    (room,) = find("SELECT r.id FROM rooms r JOIN people p ON p.site_id = r.site_id WHERE p.id = $me")
+
+    def book(starts, ends):
+        meeting = call("create_meeting", title="Late", day=TOMORROW, starts=starts, ends=ends)
+        return call("book_room", meeting_id=meeting["id"], room_id=room)
+
+    assert book("20:00", "21:00")["room_id"] == room
+    assert "already booked" in book("20:59", "22:00")["error"]
+    assert book("21:00", "22:00")["room_id"] == room
+
+
+@pytest.mark.parametrize(
+    ("where", "reason"),
+    [
+        (f"organiser_id = $me AND day < '{TOMORROW}'", "in the past"),
+        (f"organiser_id <> $me AND grade = 8 AND day >= '{TOMORROW}'", "Only the organiser"),
+    ],
+)
+def test_past_meetings_and_other_departments_cannot_be_changed(call, find, where, reason):
+    (meeting,) = find(
+        f"SELECT m.id FROM meetings m JOIN people p ON p.id = organiser_id WHERE NOT cancelled AND {where}"
+    )
+    assert reason in call("cancel_meeting", meeting_id=meeting)["error"]
+
+
+def test_one_leaver_in_a_list_stops_everyone_being_added(call, find):
+    (leaver,) = find("SELECT id FROM people WHERE left_on IS NOT NULL")
+    (colleague,) = find("SELECT id FROM people WHERE left_on IS NULL AND id <> $me")
+    chat = call("create_chat", name="Trial")["id"]
+    assert "has left" in call("add_chat_members", chat_id=chat, person_ids=[colleague, leaver])["error"]
+    assert call("list_chat_members", chat_id=chat)["total"] == 1
+    assert call("add_chat_members", chat_id=chat, person_ids=[colleague, colleague])["member_count"] == 2
+
+
+def test_the_owner_stays_in_a_chat_and_archiving_removes_everyone_else(call, find):
+    chat, owner = find("SELECT id, owner_id FROM chats WHERE owner_id = $me AND member_count > 5")
+    assert "owns that chat" in call("remove_chat_members", chat_id=chat, person_ids=[owner])["error"]
+    assert "owns that chat" in call("leave_chat", chat_id=chat)["error"]
+    call("archive_chat", chat_id=chat)
+    assert [each["id"] for each in call("list_chat_members", chat_id=chat)["items"]] == [owner]
+    assert "archived" in call("send_message", chat_id=chat, body="Hello?")["error"]
+
+
+def test_only_its_approver_decides_leave_and_only_once(call, find):
+    pending = "SELECT id FROM leave_requests WHERE status = 'pending' AND approver_id"
+    (mine,), (theirs,) = find(f"{pending} = $me"), find(f"{pending} <> $me")
+    assert "someone else" in call("decide_leave", request_id=theirs, decision="approved")["error"]
+    assert call("decide_leave", request_id=mine, decision="rejected")["status"] == "rejected"
+    assert "already been rejected" in call("decide_leave", request_id=mine, decision="approved")["error"]
+
+
+def test_a_transfer_changes_the_manager_and_never_moves_a_head(call, find):
+    person, lead, team, new_lead = find("""SELECT p.id, lead.id, team.id, team.head_id
+        FROM people p JOIN people lead ON lead.id = p.manager_id, departments team
+        JOIN departments above ON above.id = team.parent_id
+        WHERE lead.manager_id = $me AND above.head_id = $me AND team.id <> p.department_id
+            AND p.left_on IS NULL""")
+    assert "cannot be moved" in call("transfer_person", person_id=lead, department_id=team)["error"]
+    call("transfer_person", person_id=person, department_id=team)
+    moved = call("get_person", person_id=person)
+    assert (moved["department_id"], moved["manager_id"]) == (team, new_lead)
