@@ -1,0 +1,1 @@
+"""Cinderspire, a fictional five-a-side battle game."""
