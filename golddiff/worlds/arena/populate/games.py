@@ -18,7 +18,11 @@ DAYS_AHEAD = 7
 @fills("matches", after=["players"])
 def matches(fill: Fill) -> Iterator[Row]:
     midnight = fill.now.replace(hour=0, minute=0)
-    hours = [midnight - timedelta(day, hours=-hour) for day in range(1, DAYS_OF_HISTORY + 1) for hour in range(12, 24)]
+    hours = [
+        midnight - timedelta(day, hours=-hour)
+        for day in range(1, DAYS_OF_HISTORY + 1)
+        for hour in range(12, 24)
+    ]
     playing: dict[datetime, set[str]] = defaultdict(set)
     for captain in captains(fill):
         allies, enemies = _pool(captain, ALLIES), _pool(captain, ENEMIES)
@@ -47,10 +51,16 @@ def _pool(captain: Row, odds: dict[str, float]) -> tuple[list[Row], list[float]]
     return players, list(accumulate(weights))
 
 
-def _line_up(fill: Fill, pool: tuple[list[Row], list[float]], count: int, hour: datetime, busy: set[str]) -> list[Row]:
+def _line_up(
+    fill: Fill, pool: tuple[list[Row], list[float]], count: int, hour: datetime, busy: set[str]
+) -> list[Row]:
     found: list[Row] = []
     for player in fill.rng.choices(pool[0], cum_weights=pool[1], k=count * 5):
-        if len(found) < count and player["id"] not in busy and player["last_online_at"] > hour + timedelta(hours=1):
+        if (
+            len(found) < count
+            and player["id"] not in busy
+            and player["last_online_at"] > hour + timedelta(hours=1)
+        ):
             busy.add(player["id"])
             found.append(player)
     return found
@@ -84,7 +94,9 @@ def match_players(fill: Fill) -> Iterator[Row]:
                         "deaths": int(rng.random() * (7 if won else 12)),
                         "assists": int(rng.random() * 22 * pace),
                         "damage": int(rng.uniform(8000, 45_000) * pace),
-                        "healing": int(rng.random() * pace * (20_000 if hero["_role"] == "support" else 4000)),
+                        "healing": int(
+                            rng.random() * pace * (20_000 if hero["_role"] == "support" else 4000)
+                        ),
                         "towers": int(rng.random() * 3 * pace),
                         "wards": int(rng.random() * 12 * pace),
                         "rating_change": (match["mode"] == "ranked") * (15 if won else -15),
@@ -94,7 +106,9 @@ def match_players(fill: Fill) -> Iterator[Row]:
                     }
                 )
         winners = [line for line in board if line["side"] == match["winner"]]
-        max(winners, key=lambda line: (not line["left_early"], 2 * line["kills"] + line["assists"]))["mvp"] = True
+        max(winners, key=lambda line: (not line["left_early"], 2 * line["kills"] + line["assists"]))[
+            "mvp"
+        ] = True
         yield from board
 
 
@@ -147,9 +161,16 @@ def rooms(fill: Fill) -> Iterator[Row]:
         circle = [each for relation in ALLIES for each in captain[relation] if not each["banned"]]
         for place, name in enumerate(rng.sample(fill.words["room_names"], 12)):
             # Four kinds in turn: crowded with requirements, nearly empty, ready to draft, and small.
-            capacity, taken = [(16, rng.randint(11, 14)), (16, rng.randint(2, 4)), (10, 10), (6, rng.randint(1, 3))][place % 4]
+            capacity, taken = [
+                (16, rng.randint(11, 14)),
+                (16, rng.randint(2, 4)),
+                (10, 10),
+                (6, rng.randint(1, 3)),
+            ][place % 4]
             guests = [*rng.sample(captain["_squad"], taken // 2), *rng.sample(circle, taken)]
-            yield _room(fill, captain, name, capacity, guests, taken) | _requirements(fill, ratings, place % 4 == 0)
+            yield _room(fill, captain, name, capacity, guests, taken) | _requirements(
+                fill, ratings, place % 4 == 0
+            )
         for host in rng.sample(circle, rng.randint(13, 17)):
             guests_of[host["id"]].append(captain)
     for host in active:

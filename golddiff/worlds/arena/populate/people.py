@@ -9,7 +9,13 @@ from .common import ROLES, ago, captains, weighted
 
 PLAYERS_PER_TEAM = 34
 # How many of a captain's circle stand in each relation to them, at the least and at the most.
-CIRCLE = {"_friends": (34, 42), "_blocked": (24, 32), "_asking": (18, 24), "_asked": (16, 22), "_met": (30, 36)}
+CIRCLE = {
+    "_friends": (34, 42),
+    "_blocked": (24, 32),
+    "_asking": (18, 24),
+    "_asked": (16, 22),
+    "_met": (30, 36),
+}
 
 
 @fills("players")
@@ -17,7 +23,10 @@ def players(fill: Fill) -> Iterator[Row]:
     team_count = max(6, fill.scaled(12))
     count = team_count * PLAYERS_PER_TEAM
     # No two ratings are the same, so an order by rating has no ties.
-    ladder = [{"rating": 1000 + 5 * rung, "odds": min(rung + 1, count * 1.5 - rung)} for rung in range(count * 3 // 2)]
+    ladder = [
+        {"rating": 1000 + 5 * rung, "odds": min(rung + 1, count * 1.5 - rung)}
+        for rung in range(count * 3 // 2)
+    ]
     rungs = fill.sample(ladder, count, lambda rung: float(rung["odds"]))
     everyone = [_player(fill, rung["rating"]) for rung in rungs]
     leaders, others = everyone[:team_count], everyone[team_count:]
@@ -114,7 +123,9 @@ def friendships(fill: Fill) -> Iterator[Row]:
 @fills("friend_requests")
 def friend_requests(fill: Fill) -> Iterator[Row]:
     for captain in captains(fill):
-        pending = [(each, captain) for each in captain["_asking"]] + [(captain, each) for each in captain["_asked"]]
+        pending = [(each, captain) for each in captain["_asking"]] + [
+            (captain, each) for each in captain["_asked"]
+        ]
         declined = [(each, captain) for each in captain["_met"][:5] + captain["_blocked"][:3]]
         declined += [(captain, each) for each in captain["_met"][5:10]]
         for status, pairs in (("pending", pending), ("declined", declined)):

@@ -43,7 +43,9 @@ def player_heroes(fill: Fill) -> Iterator[Row]:
     rng = fill.rng
     for player in fill.rows("players"):
         within_reach = [hero for hero in fill.rows("heroes") if hero["min_level"] <= player["level"]]
-        old, new = (rng.randint(24, 30), rng.randint(13, 17)) if "_squad" in player else (rng.randint(12, 18), 0)
+        old, new = (
+            (rng.randint(24, 30), rng.randint(13, 17)) if "_squad" in player else (rng.randint(12, 18), 0)
+        )
         for place, hero in enumerate(fill.sample(within_reach, old + new, lambda hero: hero["_fame"])):
             is_new = place >= old
             source = rng.choices(["purchase", "gift", "reward"], [8, 1, 1])[0]
@@ -53,7 +55,9 @@ def player_heroes(fill: Fill) -> Iterator[Row]:
                 "player_id": player["id"],
                 "hero_id": hero["id"],
                 "source": source,
-                "gold_paid": hero["list_price"] * rng.choice([10, 10, 8, 7]) // 10 if source == "purchase" else 0,
+                "gold_paid": hero["list_price"] * rng.choice([10, 10, 8, 7]) // 10
+                if source == "purchase"
+                else 0,
                 "mastery": points * 50 + place,
                 "favourite": not is_new and rng.random() < 0.45,
                 "acquired_at": ago(fill, 1, 38) if is_new else ago(fill, DAYS_OF_HISTORY + 2, 390),
@@ -99,7 +103,9 @@ def coupons(fill: Fill) -> Iterator[Row]:
 def ledger(fill: Fill) -> Iterator[Row]:
     owned = grouped(fill.rows("player_heroes"), "player_id")
     prices = {hero["id"]: hero["list_price"] for hero in fill.rows("heroes")}
-    gifts_left = {player: [each for each in rows if each["source"] == "gift"] for player, rows in owned.items()}
+    gifts_left = {
+        player: [each for each in rows if each["source"] == "gift"] for player, rows in owned.items()
+    }
     for captain in captains(fill):
         for each in owned[captain["id"]]:
             if each["source"] == "purchase":
@@ -107,7 +113,9 @@ def ledger(fill: Fill) -> Iterator[Row]:
         for friend in captain["_friends"]:
             if gifts_left[friend["id"]] and fill.rng.random() < 0.5:
                 gift = gifts_left[friend["id"]].pop()
-                yield _for_hero(captain, gift, "gift", prices[gift["hero_id"]]) | {"recipient_id": friend["id"]}
+                yield _for_hero(captain, gift, "gift", prices[gift["hero_id"]]) | {
+                    "recipient_id": friend["id"]
+                }
     for member in fill.rows("team_members"):
         for _ in range(0 if member["rank"] == "captain" else fill.rng.choice([0, 1, 2, 2, 3, 4])):
             yield {

@@ -42,7 +42,13 @@ def team_members(fill: Fill) -> Iterator[Row]:
     rng = fill.rng
     for team in fill.rows("teams"):
         for place, player in enumerate([team["_captain"], *team["_captain"]["_squad"]]):
-            rank = "captain" if not place else "officer" if place < 5 else weighted(fill, {"regular": 3, "trial": 2})
+            rank = (
+                "captain"
+                if not place
+                else "officer"
+                if place < 5
+                else weighted(fill, {"regular": 3, "trial": 2})
+            )
             since = ago(fill, 20, 130) if rank == "trial" else ago(fill, 130, 640)
             leave_from = max(ago(fill, -10, 75), since).date() if place and rng.random() < 0.3 else None
             yield {
@@ -87,7 +93,9 @@ def notices(fill: Fill) -> Iterator[Row]:
     members = grouped(fill.rows("team_members"), "team_id")
     for team in fill.rows("teams"):
         staff = [each["player_id"] for each in members[team["id"]] if each["rank"] in ("captain", "officer")]
-        board = [_notice(fill, text, fill.rng.randint(1, 120)) for text in fill.rng.sample(fill.words["news"], 5)]
+        board = [
+            _notice(fill, text, fill.rng.randint(1, 120)) for text in fill.rng.sample(fill.words["news"], 5)
+        ]
         for rule, (figures, step) in ({"entry_rating": (range(low, high, 50), 150)} | RULES).items():
             board += _history(fill, rule, figures, step)
         for notice in board:
@@ -101,7 +109,12 @@ def _history(fill: Fill, rule: str, figures: range, step: int) -> Iterator[Row]:
     def setting(figure: int, days_ago: int, role: str | None = None, withdrawn: bool = False) -> Row:
         scope = fill.phrase("for_role", role=fill.words["roles"][role]) if role else ""
         body = scope + fill.phrase(rule, figure=figure)
-        return _notice(fill, body, days_ago) | {"rule": rule, "role": role, "figure": figure, "withdrawn": withdrawn}
+        return _notice(fill, body, days_ago) | {
+            "rule": rule,
+            "role": role,
+            "figure": figure,
+            "withdrawn": withdrawn,
+        }
 
     first, standing, decoy = rng.sample(figures, 3)
     counted = [setting(first, rng.randint(100, 125)), setting(standing, rng.randint(55, 95))]
@@ -117,7 +130,9 @@ def _history(fill: Fill, rule: str, figures: range, step: int) -> Iterator[Row]:
         if step and rng.random() < 0.45:
             change = rng.choice([step, -step])
             days_ago = (fill.now.date() - amended["effective_on"]).days - rng.randint(5, 70)
-            body = fill.phrase("raised" if change > 0 else "lowered", subject=fill.words["subjects"][rule], by=step)
+            body = fill.phrase(
+                "raised" if change > 0 else "lowered", subject=fill.words["subjects"][rule], by=step
+            )
             amendment = {"rule": rule, "role": amended["role"], "figure": change, "amends_id": amended["id"]}
             yield _notice(fill, body, days_ago) | amendment | {"withdrawn": rng.random() < 0.15}
 

@@ -11,7 +11,11 @@ from .common import PLAYER, FirstDay, LastDay, MatchId, PlayerId, Whose, someone
 
 @read_tool
 def list_matches(
-    ctx: Context, player_id: Whose = None, first_day: FirstDay = None, last_day: LastDay = None, page: Page = 1
+    ctx: Context,
+    player_id: Whose = None,
+    first_day: FirstDay = None,
+    last_day: LastDay = None,
+    page: Page = 1,
 ) -> Json:
     """List the matches of the user or any other player, newest first, with that player's own side, result,
     hero and score. A match belongs to the day on which it started."""

@@ -132,7 +132,9 @@ def update_seat(
         raise ToolError("That player does not own that hero.")
     if not ctx.update("seats", changes, room_id=room_id, player_id=player_id):
         raise ToolError("That player has no seat in that room.")
-    on_side = ctx.value("SELECT count(*) FROM seats WHERE room_id = :id AND side = :side", id=room_id, side=side)
+    on_side = ctx.value(
+        "SELECT count(*) FROM seats WHERE room_id = :id AND side = :side", id=room_id, side=side
+    )
     if on_side > (room["capacity"] + 1) // 2:
         raise ToolError(f"The {side} side is full.")
     return {"player_id": player_id, **changes}

@@ -122,7 +122,9 @@ def refund_hero(ctx: Context, hero_id: HeroId) -> Json:
     owned = ctx.find("player_heroes", **key)
     if owned is None or owned["source"] != "purchase":
         raise ToolError("That is not a hero that the user bought.")
-    if date.fromisoformat(owned["acquired_at"][:10]) + timedelta(REFUND_DAYS) < date.fromisoformat(ctx.now[:10]):
+    if date.fromisoformat(owned["acquired_at"][:10]) + timedelta(REFUND_DAYS) < date.fromisoformat(
+        ctx.now[:10]
+    ):
         raise ToolError(f"That hero was bought more than {REFUND_DAYS} days ago.")
     ctx.delete("player_heroes", **key)
     ctx.update("seats", {"hero_id": None}, **key)

@@ -1,0 +1,4 @@
+"""The arena world's families of tasks. Their parts are in the modules beside this one."""
+
+from .chores import *  # noqa: F403
+from .projects import *  # noqa: F403
