@@ -5,42 +5,43 @@ from pathlib import Path
 
 from prefect import flow
 from prefect.artifacts import create_table_artifact
-from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker
 
-from golddiff.flows.runner import PrefectRunner, reachable_server
+from golddiff.flows.runner import PrefectRunner, one_flow_run
 from golddiff.pipeline.build import build, plan, summary
 from golddiff.pipeline.workers import worker_pool
-from golddiff.schemas.ebench import Level
 from golddiff.schemas.manifest import Manifest
-from golddiff.schemas.settings import DEFAULT_OUT, BuildSettings, Lang, Scale, Seed, Size, Workers
+from golddiff.schemas.settings import (
+    DEFAULT_OUT,
+    Against,
+    BuildSettings,
+    Difficulty,
+    Force,
+    Lang,
+    Out,
+    Scale,
+    Seed,
+    Size,
+    Split,
+    Workers,
+    Worlds,
+)
 
 
 @flow(name="build-ebench")
 def build_ebench(
-    out: str = DEFAULT_OUT,
+    out: Out = DEFAULT_OUT,
     seed: Seed = 0,
-    size: Size | None = None,
+    size: Size = None,
     lang: Lang = "en",
-    worlds: list[str] | None = None,
+    worlds: Worlds = None,
     world_scale: Scale = 1.0,
-    difficulty: Level | None = None,
-    workers: Workers | None = None,
-    force: bool = False,
+    difficulty: Difficulty = None,
+    workers: Workers = None,
+    force: Force = False,
+    split: Split = "dev",
+    against: Against = None,
 ) -> None:
-    """Build the ebench suite: stateful product tasks, graded on their database diff.
-
-    Args:
-        out: The dataset's folder. A relative one starts where `golddiff serve` runs.
-        seed: The same seed and settings give the same bytes.
-        size: The number of cases. Leave it out for the default.
-        lang: The language of requests, tools and world text.
-        worlds: Installed worlds by name, or folders. Leave it out for all that are installed.
-        world_scale: Multiplies each world's rows.
-        difficulty: Build only tasks of this difficulty.
-        workers: Worker processes.
-        force: Build into a folder that is not a dataset.
-    """
+    """Build the ebench suite: stateful product tasks, graded on their database diff."""
     settings = BuildSettings(
         seed=seed,
         size=size,
@@ -50,11 +51,44 @@ def build_ebench(
         difficulty=difficulty,
         workers=workers,
         force=force,
+        split=split,
+        against=tuple(against or ()),
     )
-    _build(out, ["ebench"], settings)
+    build_in_flow(out, ["ebench"], settings)
 
 
-DEPLOYED = [build_ebench]
+@flow(name="build-twtool")
+def build_twtool(
+    out: Out = DEFAULT_OUT,
+    seed: Seed = 0,
+    size: Size = None,
+    workers: Workers = None,
+    force: Force = False,
+    split: Split = "dev",
+    against: Against = None,
+) -> None:
+    """Build the twtool suite: Taiwanese tool calling, in one turn and in conversations."""
+    settings = BuildSettings(
+        seed=seed, size=size, workers=workers, force=force, split=split, against=tuple(against or ())
+    )
+    build_in_flow(out, ["twtool"], settings)
+
+
+@flow(name="build-twbank")
+def build_twbank(
+    out: Out = DEFAULT_OUT,
+    seed: Seed = 0,
+    size: Size = None,
+    workers: Workers = None,
+    force: Force = False,
+    split: Split = "dev",
+    against: Against = None,
+) -> None:
+    """Build the twbank suite: the daily work of a Taiwanese retail bank."""
+    settings = BuildSettings(
+        seed=seed, size=size, workers=workers, force=force, split=split, against=tuple(against or ())
+    )
+    build_in_flow(out, ["twbank"], settings)
 
 
 def run_build(
@@ -63,18 +97,13 @@ def run_build(
     # The callback stays out of the flow's parameters, which Prefect stores.
     @flow(name="build", persist_result=False)
     def build_suites(out: str, suites: list[str], settings: BuildSettings) -> Manifest:
-        return _build(out, suites, settings, on_case)
+        return build_in_flow(out, suites, settings, on_case)
 
-    reachable_server()
-    try:
+    with one_flow_run():
         return build_suites(out, suites, settings)
-    finally:
-        # Left until exit, these would retry for over a minute against a server that has stopped.
-        APILogWorker.drain_all()
-        EventsWorker.drain_all()
 
 
-def _build(
+def build_in_flow(
     out: str, suites: list[str], settings: BuildSettings, on_case: Callable[[str], None] = lambda subset: None
 ) -> Manifest:
     planned = plan(suites, settings)
