@@ -68,14 +68,14 @@ class CallGrader:
             value, kind = arguments[parameter], schema["properties"][parameter]["type"]
             if type(value) not in _TYPES[kind]:
                 faults.append(f"{parameter} must be of type {kind}, and is {_shown(value)}.")
-            elif _canonical(value) not in map(_canonical, values):
+            elif canonical(value) not in map(canonical, values):
                 faults.append(f"{parameter} is {_shown(value)}, not {_shown(values[0])}.")
         return faults + [
             f"there is no parameter {_shown(name)}." for name in arguments if name not in accepted
         ]
 
 
-def _canonical(value: Any) -> Any:
+def canonical(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = unicodedata.normalize("NFKC", value).casefold().replace("臺", "台")

@@ -22,12 +22,6 @@ _LEAD_IN = re.compile(r"\A\|?(?:\n[\n>#•-]*)?")
 _JSON_START = re.compile(r'\{\s*"')
 
 
-def without_reasoning(reply: str) -> str:
-    """Some servers drop the opening tag, and a reply that was cut short has no closing one."""
-    answer = reply.rpartition("</think>")[2].strip()
-    return "" if answer.startswith("<think>") else answer
-
-
 def folded(text: str) -> str:
     """One spelling for each character and number, with no space that carries nothing."""
     text = unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)

@@ -1,0 +1,1 @@
+"""Run models on a dataset, and score them."""

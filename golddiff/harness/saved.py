@@ -1,0 +1,163 @@
+"""A run's folder: its setup, and logs that grow a line at a time and survive a kill."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from golddiff.errors import BuildError, InputError
+from golddiff.schemas.base import Model, explain
+from golddiff.schemas.runs import FORMAT_VERSION, Attempt, Judgement, Plan, RunFile, Setup
+
+RUN_FILE = "run.json"
+LOCK = ".lock"
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+Row = TypeVar("Row", bound=Model)
+
+_DIFFERENCES = {
+    "content_id": "another dataset",
+    "model": "another model, {}",
+    "native_tools": "the other choice of --no-native-tools",
+    "code": "the other choice of --code",
+    "params": "other --param values, {}",
+}
+
+
+class Log(Generic[Row]):
+    """JSON Lines. A last line that a kill cut short is as good as never written."""
+
+    def __init__(self, path: Path, row: type[Row]) -> None:
+        self._path = path
+        self._row = row
+        self._mended = False
+
+    def __iter__(self) -> Iterator[Row]:
+        return (row for row, _ in self._rows())
+
+    def append(self, row: Row) -> None:
+        try:
+            with self._path.open("ab") as file:
+                if not self._mended:
+                    self._mend(file.fileno())
+                file.write(row.model_dump_json(exclude_unset=True).encode() + b"\n")
+        except OSError as error:
+            raise BuildError(f"{self._path}: {error.strerror}. What was saved before is kept.") from None
+
+    def _mend(self, descriptor: int) -> None:
+        """Cut the file back to its last whole row, and end that row's line."""
+        end = max((end for _, end in self._rows()), default=0)
+        os.ftruncate(descriptor, end)
+        os.write(descriptor, b"\n" if end else b"")
+        self._mended = True
+
+    def _rows(self) -> Iterator[tuple[Row, int]]:
+        """Each row, with the offset at which its text ends."""
+        try:
+            file = self._path.open("rb")
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise InputError(f"{self._path}: {error.strerror}") from None
+        with file:
+            for number, line in enumerate(file, 1):
+                if not (text := line.removeprefix(BYTE_ORDER_MARK).strip()):
+                    continue
+                try:
+                    row = self._row.model_validate_json(text)
+                except ValidationError as error:
+                    if text.startswith(b"{") and not line.endswith(b"\n"):
+                        return
+                    raise InputError(
+                        f"{self._path}, line {number}, is damaged: {explain(error)}. Each line must be one "
+                        "record in UTF-8. If you delete a line, its work is done again."
+                    ) from None
+                yield row, file.tell() - len(line) + len(line.rstrip())
+
+
+class SavedRun:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.file = _read(folder)
+        self.attempts = Log(folder / "attempts.jsonl", Attempt)
+        self.judgements = Log(folder / "judgements.jsonl", Judgement)
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """Keeps a second writer out. The system frees the lock of a process that is killed."""
+    lock = FileLock(folder / LOCK, blocking=False, is_singleton=True)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another golddiff is writing to {folder}.") from None
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def opened(folder: Path, dataset: Path, setup: Setup, plans: Mapping[str, Plan]) -> Iterator[SavedRun]:
+    """Start a run, or go on with the one in the folder. `plans` replace those of the same subsets."""
+    draft = folder / f".{RUN_FILE}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        names = {path.name for path in folder.iterdir()} - {LOCK, draft.name}
+    except OSError as error:
+        raise InputError(f"{folder} cannot hold a run: {error.strerror}.") from None
+    if names and RUN_FILE not in names:
+        raise InputError(f"{folder} is neither empty nor a run. Give another --out.")
+    with held(folder):
+        earlier = SavedRun(folder) if names else None
+        # A run that got no answer, say over a mistyped --param, has nothing to be mixed up with.
+        if earlier and any(not attempt.failure for attempt in earlier.attempts):
+            _require_same(folder, earlier.file.setup, setup)
+            plans = earlier.file.plans | dict(plans)
+        file = RunFile(dataset=str(dataset), setup=setup, plans=dict(plans))
+        write_text(draft, file.model_dump_json(indent=1) + "\n")
+        draft.replace(folder / RUN_FILE)
+        yield SavedRun(folder)
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _require_same(folder: Path, earlier: Setup, setup: Setup) -> None:
+    for name, difference in _DIFFERENCES.items():
+        if (was := getattr(earlier, name)) != getattr(setup, name):
+            raise InputError(f"{folder} holds a run with {difference.format(was)}. Give another --out.")
+
+
+def _read(folder: Path) -> RunFile:
+    path = folder / RUN_FILE
+    try:
+        fields = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        problem = f"it has no {RUN_FILE}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a run: {problem}.") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    found = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(found, int) and found > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has format version {found}, and this golddiff reads up to {FORMAT_VERSION}. Upgrade it."
+        )
+    try:
+        return RunFile.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(f"{path} is not a golddiff run: {explain(error)}") from None

@@ -1,0 +1,1 @@
+"""The one model client and the one agent loop."""
