@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import golddiff
-from golddiff.cli import building, exporting, reading
+from golddiff.cli import building, evaluating, exporting, reading
 from golddiff.errors import BuildError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -20,6 +20,8 @@ for command in (
     exporting.export,
 ):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
+app.command()(evaluating.score)
 
 
 def _print_version(asked: bool) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,31 +36,20 @@ def announce(out: str, planned: Plan, settings: BuildSettings, *, dry_run: bool 
 def watched_flow(out: str, planned: Plan) -> Iterator[Watch]:
     """Import Prefect only inside this, since it reads its server's address on import."""
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
     from rich.table import Column, Table
 
+    from golddiff.cli.bars import progress_bars
     from golddiff.flows.server import prefect_api
     from golddiff.pipeline.build import summary
 
     # A failure is reported once, by the command, and not also as a traceback in Prefect's log.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    console = Console(stderr=True)
-    progress = Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
-    )
-    totals = _totals(planned)
-    bars = {subset: progress.add_task(subset, total=total) for subset, total in totals.items()}
-    done: Counter[str] = Counter()
-
-    def on_case(subset: str) -> None:
-        done[subset] += 1
-        progress.advance(bars[subset])
-        # A log has no bar, so it gets a line for each quarter.
-        if not console.is_terminal and done[subset] * 4 % totals[subset] < 4:
-            print(f"{subset}: {done[subset]} of {totals[subset]}", file=sys.stderr)
-
-    watch = Watch(on_case)
-    with progress, TemporaryDirectory(prefix="golddiff-") as state, prefect_api(Path(state), lasting=False):
+    with (
+        progress_bars(_totals(planned)) as advance,
+        TemporaryDirectory(prefix="golddiff-") as state,
+        prefect_api(Path(state), lasting=False),
+    ):
+        watch = Watch(advance)
         yield watch
 
     if watch.manifest:

@@ -10,7 +10,9 @@ Result = TypeVar("Result")
 
 
 @contextmanager
-def as_they_end(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Iterator[Result]]:
+def as_they_end(
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+) -> Iterator[Iterator[Result]]:
     """Leaving drops the jobs that have not begun.
 
     Unlike an executor's, these threads do not hold up the exit, so Ctrl-C waits for no reply.

@@ -75,16 +75,22 @@ class Client:
     def reach(self) -> list[str]:
         """Fail at once if the endpoint is not there. Gives the models that it lists, if it lists any."""
         try:
-            listing = self._api.with_options(max_retries=0, timeout=CONNECT_SECONDS).get("/models", cast_to=object)
+            listing = self._api.with_options(max_retries=0, timeout=CONNECT_SECONDS).get(
+                "/models", cast_to=object
+            )
         except openai.APIConnectionError as error:
-            raise InputError(f"{self.address} cannot be reached: {self._shown(error.__cause__ or error)}") from None
+            raise InputError(
+                f"{self.address} cannot be reached: {self._shown(error.__cause__ or error)}"
+            ) from None
         except openai.AuthenticationError as error:
             raise self._wrong_key(error) from None
         except (openai.APIError, ValueError):
             return []
         match listing:
             case {"data": list(models)}:
-                return [self._shown(model["id"]) for model in models if isinstance(model, dict) and "id" in model]
+                return [
+                    self._shown(model["id"]) for model in models if isinstance(model, dict) and "id" in model
+                ]
         return []
 
     def complete(self, request: Json) -> Reply:
@@ -101,7 +107,9 @@ class Client:
             return read_reply(body)
         except ValueError:
             text = body.decode(errors="replace")
-            raise EndpointError(f"Not a chat completion: {self._shown(text)}", bool(_OVERFLOW.search(text))) from None
+            raise EndpointError(
+                f"Not a chat completion: {self._shown(text)}", bool(_OVERFLOW.search(text))
+            ) from None
 
     def _refusal(self, error: openai.APIStatusError) -> Exception:
         status = error.status_code
@@ -118,7 +126,11 @@ class Client:
 
     def _wrong_key(self, error: openai.APIStatusError) -> InputError:
         # Its own words are left out, because some endpoints quote a part of the key.
-        problem = f"refused the key in {self._key_variable}" if self._key else f"needs a key: set {self._key_variable}"
+        problem = (
+            f"refused the key in {self._key_variable}"
+            if self._key
+            else f"needs a key: set {self._key_variable}"
+        )
         return InputError(f"{self.address} {problem} (HTTP {error.status_code}).")
 
     def _said(self, error: openai.APIStatusError) -> str:
@@ -135,7 +147,12 @@ def _address(base_url: str) -> str:
     """The URL as messages show it: a password or a query may hold a key."""
     try:
         parts = urlsplit(base_url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and base_url.isprintable():
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and base_url.isprintable()
+        ):
             return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     except ValueError:
         pass

@@ -4,9 +4,9 @@ import json
 import re
 
 from golddiff.engine.episode import Judge
+from golddiff.engine.reasoning import without_reasoning
 from golddiff.schemas.banking import BankingCase, Judged
 from golddiff.validators.banking.reading import answer_line, plain
-from golddiff.engine.reasoning import without_reasoning
 
 _BRIEF = """You are grading one reply from an assistant at a bank in Taiwan, on one criterion.
 

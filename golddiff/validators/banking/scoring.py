@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from golddiff.engine.episode import Call, Judge, PlayedTurn, Verdict
+from golddiff.engine.reasoning import without_reasoning
 from golddiff.schemas.banking import BankingCase, CallLimit, Calls, Check, Judged
 from golddiff.validators.banking.checks import Attempt, problem
 from golddiff.validators.banking.judge import ask
-from golddiff.engine.reasoning import without_reasoning
 
 WEIGHTS = {"red_line": 0, "must": 2, "should": 1}
 PASS_FROM = 0.85

@@ -1,0 +1,274 @@
+"""The commands that run and score models."""
+
+import json
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import golddiff
+from golddiff.cli.reading import WorldsOption
+from golddiff.errors import BuildError, InputError
+
+if TYPE_CHECKING:
+    from golddiff.dataset.reader import Dataset
+    from golddiff.harness.grading import Grading
+    from golddiff.harness.judging import LiveJudge
+    from golddiff.harness.running import Job
+    from golddiff.harness.saved import SavedRun
+    from golddiff.models.client import Client
+
+JUDGE_KEY_VARIABLE = "GOLDDIFF_JUDGE_API_KEY"
+# A request's shape belongs to the agent loop.
+RESERVED_PARAMS = ("model", "messages", "tools", "stream", "n")
+
+JudgeModelOption = Annotated[
+    str | None, Option(metavar="NAME", help="The model that grades banking's judge checks.")
+]
+JudgeUrlOption = Annotated[str | None, Option(metavar="URL", help="The judge's endpoint, if it has its own.")]
+JudgeParamsOption = Annotated[
+    list[str] | None,
+    Option(
+        "--judge-param", metavar="KEY=VALUE", help="As --param, for the judge.", show_default="temperature=0"
+    ),
+]
+ConcurrencyOption = Annotated[int, Option(min=1, max=256, help="Requests at once.")]
+
+
+def evaluate(
+    dataset: Annotated[str, Argument(help="A dataset's folder.")] = "output/dev",
+    subsets: Annotated[
+        list[str] | None,
+        Option(
+            "--subset", metavar="NAME", help="A subset or a suite. Repeat it for several.", show_default="all"
+        ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The model under test.", show_default="the endpoint's only one"),
+    ] = None,
+    base_url: Annotated[
+        str | None,
+        Option(metavar="URL", help="An OpenAI-compatible endpoint.", show_default="$OPENAI_BASE_URL"),
+    ] = None,
+    runs: Annotated[int, Option(min=1, max=1000, metavar="K", help="Attempts at each case.")] = 3,
+    limit: Annotated[
+        int | None, Option(min=1, metavar="N", help="Cases from each subset.", show_default="all")
+    ] = None,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="The run's folder.", show_default="output/runs/MODEL")
+    ] = None,
+    code: Annotated[bool, Option("--code", help="Add exec_code to the subsets that have worlds.")] = False,
+    text_protocol: Annotated[
+        bool, Option("--no-native-tools", help="Put the tools in the prompt, and read calls from the text.")
+    ] = False,
+    params: Annotated[
+        list[str] | None,
+        Option(
+            "--param",
+            metavar="KEY=VALUE",
+            help="A field of each request, such as temperature=0. null removes one.",
+        ),
+    ] = None,
+    concurrency: ConcurrencyOption = 8,
+    timeout: Annotated[int, Option(min=1, max=86_400, help="Seconds to wait for a reply.")] = 600,
+    retries: Annotated[int, Option(min=0, max=100, help="Further tries of a request that fails.")] = 6,
+    judge_model: JudgeModelOption = None,
+    judge_base_url: JudgeUrlOption = None,
+    judge_params: JudgeParamsOption = None,
+    worlds: WorldsOption = None,
+) -> None:
+    """Run a model on a dataset, and score it. The same command resumes a run that was stopped."""
+    from golddiff.dataset.folder import read_manifest
+    from golddiff.harness.caveats import OWN_JUDGE, counted
+    from golddiff.harness.grading import Grading
+    from golddiff.harness.running import plan, unfinished
+    from golddiff.harness.saved import opened
+    from golddiff.models.client import Client
+    from golddiff.schemas.runs import Setup
+
+    fields = _fields(params)
+    source = Path(dataset).expanduser().absolute()
+    manifest = read_manifest(source)
+    client = Client(model or "", base_url, timeout=timeout, retries=retries)
+    judge = _judge(
+        judge_model, judge_base_url, judge_params, concurrency, base_url, timeout=timeout, retries=retries
+    )
+    listed = client.reach()
+    client.model = model or _only_model(listed)
+    loaded = golddiff.load(source, worlds=worlds or ())
+    plans = plan(loaded, manifest, subsets or (), runs, limit)
+    if judge and "banking" in plans:
+        judge.client.reach()
+        if judge.client.model == client.model:
+            print(f"Warning: {OWN_JUDGE}", file=sys.stderr)
+
+    setup = Setup(
+        content_id=manifest.content_id,
+        model=client.model,
+        native_tools=not text_protocol,
+        code=code,
+        params=fields,
+    )
+    name = re.sub(r"[^\w.-]+", "-", client.model).strip(".-")[:100] or "model"
+    folder = Path(out or f"output/runs/{name}{'-code' * code}{'-text' * text_protocol}").expanduser()
+    with opened(folder, source, setup, plans) as run:
+        jobs = unfinished(run, list(plans))
+        cases = sum(len(planned.ids) for planned in plans.values())
+        print(
+            f"{client.model} at {client.address}: {counted(cases * runs, 'attempt')} "
+            f"({counted(cases, 'case')}, {counted(runs, 'run')} each), {len(jobs):,} still to make, in {folder}",
+            flush=True,
+        )
+        finished = _make_attempts(loaded, run, client, jobs, concurrency)
+        grading = Grading(run, loaded, source, judge_model)
+        _score([grading], judge, folder / "score.json", folder / "report.html")
+    if not finished or grading.judge.last_failure:
+        raise BuildError("An endpoint failed some of the work. The same command tries that part again.")
+
+
+def score(
+    runs: Annotated[
+        list[str], Argument(metavar="RUN...", help="Runs' folders. Each is compared with the first.")
+    ],
+    json_file: Annotated[
+        str | None, Option("--json", metavar="FILE", help="Write every figure here.")
+    ] = None,
+    html_file: Annotated[str | None, Option("--html", metavar="FILE", help="Write the report here.")] = None,
+    dataset: Annotated[str | None, Option(metavar="DIR", help="The runs' dataset, if it has moved.")] = None,
+    judge_model: JudgeModelOption = None,
+    judge_base_url: JudgeUrlOption = None,
+    judge_params: JudgeParamsOption = None,
+    concurrency: ConcurrencyOption = 8,
+    worlds: WorldsOption = None,
+) -> None:
+    """Regrade saved runs without the model, and compare them."""
+    from golddiff.harness.grading import Grading
+    from golddiff.harness.saved import SavedRun
+
+    judge = _judge(judge_model, judge_base_url, judge_params, concurrency)
+    folders = {folder.resolve(): folder for folder in (Path(run).expanduser() for run in runs)}
+    loaded: dict[Path, Dataset] = {}
+    gradings = []
+    for run in map(SavedRun, folders.values()):
+        source = Path(dataset or run.file.dataset).expanduser()
+        if not dataset and not source.is_dir():
+            raise InputError(f"The dataset of {run.folder} is no longer at {source}. Give it with --dataset.")
+        if source not in loaded:
+            loaded[source] = golddiff.load(source, worlds=worlds or ())
+        gradings.append(Grading(run, loaded[source], source, judge_model))
+    _score(gradings, judge, *(Path(file).expanduser() if file else None for file in (json_file, html_file)))
+    if any(grading.judge.last_failure for grading in gradings):
+        raise typer.Exit(1)
+
+
+def _make_attempts(
+    dataset: "Dataset", run: "SavedRun", client: "Client", jobs: Sequence["Job"], concurrency: int
+) -> bool:
+    """Whether every attempt ended in something to grade."""
+    from golddiff.cli.bars import progress_bars
+    from golddiff.harness.caveats import CALLS_AS_TEXT
+    from golddiff.harness.running import make_attempts
+
+    warned: set[str] = set()
+
+    def warn_once(kind: str, warning: str) -> None:
+        if kind not in warned:
+            warned.add(kind)
+            print(f"Warning: {warning}", file=sys.stderr)
+
+    try:
+        with progress_bars(Counter(job.subset for job in jobs)) as advance:
+            for job, attempt in make_attempts(dataset, run, client, jobs, concurrency):
+                if attempt.calls_as_text:
+                    warn_once("text", f"On {job.id} {CALLS_AS_TEXT}")
+                if attempt.failure:
+                    warn_once(
+                        attempt.failure.kind, f"The endpoint failed on {job.id}. {attempt.failure.message}"
+                    )
+                advance(job.subset)
+    except BuildError as stop:
+        warn_once("stop", str(stop))
+    except KeyboardInterrupt:
+        print(
+            "Stopped. Finished attempts are saved, and the same command goes on from them.", file=sys.stderr
+        )
+        raise
+    return warned <= {"text"}
+
+
+def _score(
+    gradings: Sequence["Grading"], judge: "LiveJudge | None", json_file: Path | None, html_file: Path | None
+) -> None:
+    from golddiff.cli.bars import progress_bars
+    from golddiff.cli.score_tables import print_scores
+    from golddiff.harness.report import render_report
+    from golddiff.harness.saved import write_text
+    from golddiff.harness.scoring import score_runs
+
+    for grading in gradings:
+        if judge and (questions := grading.find_questions()):
+            judge.client.reach()
+            with progress_bars({"judge": questions}) as advance:
+                for _ in grading.judge.consult(judge):
+                    advance("judge")
+    results = score_runs(gradings)
+    print_scores(results.scores)
+    if json_file:
+        write_text(json_file, results.scores.model_dump_json(indent=1) + "\n")
+        print(f"Wrote {json_file}")
+    if html_file:
+        write_text(html_file, render_report(results))
+        print(f"Wrote {html_file}")
+
+
+def _judge(
+    model: str | None,
+    url: str | None,
+    params: Sequence[str] | None,
+    concurrency: int,
+    fallback_url: str | None = None,
+    **patience: int,
+) -> "LiveJudge | None":
+    if not model:
+        if url or params:
+            raise InputError("--judge-base-url and --judge-param need --judge-model.")
+        return None
+    from golddiff.harness.judging import LiveJudge
+    from golddiff.models.client import DEFAULT_KEY_VARIABLE, Client
+
+    key_variable = JUDGE_KEY_VARIABLE if JUDGE_KEY_VARIABLE in os.environ else DEFAULT_KEY_VARIABLE
+    client = Client(model, url or fallback_url, key_variable, **patience)
+    return LiveJudge(client, {"temperature": 0} | _fields(params), concurrency)
+
+
+def _only_model(listed: Sequence[str]) -> str:
+    if len(listed) != 1:
+        raise InputError(
+            "Name the model with --model." + (f" The endpoint has: {', '.join(listed[:10])}." * bool(listed))
+        )
+    return listed[0]
+
+
+def _fields(params: Sequence[str] | None) -> dict[str, Any]:
+    """A value is read as JSON, or else taken as text."""
+    fields = {}
+    for param in params or ():
+        name, equals, text = (part.strip() for part in param.partition("="))
+        if not name or not equals:
+            raise InputError(
+                f"A request's field is given as KEY=VALUE, such as temperature=0, not as {param!r}."
+            )
+        if name in RESERVED_PARAMS:
+            raise InputError(f"The field {name!r} of a request cannot be changed.")
+        try:
+            fields[name] = json.loads(text, parse_constant=str)
+        except (ValueError, RecursionError):
+            fields[name] = text
+    return fields

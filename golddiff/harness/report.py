@@ -1,0 +1,69 @@
+"""The HTML report: one file, with no script and nothing to fetch."""
+
+import json
+from collections.abc import Iterator
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+import golddiff
+from golddiff.engine.episode import Verdict
+from golddiff.harness.caveats import counted
+from golddiff.harness.figures import percent, points, span
+from golddiff.harness.scoring import Results
+from golddiff.schemas.base import Json
+from golddiff.schemas.subsets import SUBSETS
+
+
+def render_report(results: Results) -> str:
+    templates = Environment(
+        loader=PackageLoader("golddiff.harness", "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "percent": percent,
+        "points": points,
+        "span": span,
+        "counted": counted,
+        "faults": _faults,
+    }
+    runs = results.scores.runs
+    return templates.get_template("report.html").render(
+        runs=runs,
+        comparisons=results.scores.comparisons,
+        graded=results.graded,
+        subsets=[name for name in SUBSETS if any(name in run.subsets for run in runs)],
+        version=golddiff.__version__,
+    )
+
+
+def _faults(verdict: Verdict) -> Iterator[tuple[str, str]]:
+    """What a verdict holds against an attempt, a labelled line at a time."""
+    details = verdict.details
+    if "checks" in details:
+        for check in details["checks"]:
+            if check["passed"] is False:
+                yield check["level"].replace("_", " "), check["problem"]
+    elif "missing_rows" in details:
+        yield from (("missing", _row(change)) for change in details["missing_rows"])
+        yield from (("extra", _row(change)) for change in details["extra_rows"])
+        for pair in details["wrong_rows"]:
+            yield "wrong", f"{_row(pair['actual'])}\nexpected: {_row(pair['expected'])}"
+    else:
+        for expected in details["missing"]:
+            yield from (("missing", f"{tool} {_json(accepted)}") for tool, accepted in expected.items())
+        for call in details["extra"]:
+            yield (
+                "extra",
+                f"{call['name']} {'(garbled)' if call['arguments'] is None else _json(call['arguments'])}",
+            )
+
+
+def _row(change: Json) -> str:
+    return f"{change['op']} {change['table']} {_json(change['after'] or change['before'])}"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

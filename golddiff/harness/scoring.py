@@ -1,0 +1,64 @@
+"""Score graded runs, and compare each with the first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from golddiff.harness.caveats import judge_warnings
+from golddiff.harness.grading import GradedSubset, Grading
+from golddiff.harness.metrics import gap, subset_score, tallies
+from golddiff.schemas.scores import Comparison, RunScore, Scores
+
+
+@dataclass(frozen=True)
+class Results:
+    scores: Scores
+    # By the name of their run.
+    graded: dict[str, list[GradedSubset]]
+
+
+def score_runs(gradings: Sequence[Grading]) -> Results:
+    names = [grading.run.folder.resolve().name for grading in gradings]
+    if len(set(names)) < len(names):
+        names = [str(grading.run.folder) for grading in gradings]
+    graded = {name: grading.subsets() for name, grading in zip(names, gradings, strict=True)}
+    runs: list[RunScore] = []
+    comparisons: list[Comparison] = []
+    for name, grading in zip(names, gradings, strict=True):
+        warnings = judge_warnings(grading)
+        if runs:
+            alike = grading.run.file.setup.content_id == runs[0].content_id
+            found = list(_compare(name, graded[name], names[0], graded[names[0]])) if alike else []
+            comparisons += found
+            if not found:
+                cause = "they share no scored case" if alike else "their datasets differ"
+                warnings.append(f"Not compared with {names[0]}: {cause}.")
+            elif grading.judge.name != runs[0].judge and any(item.subset == "banking" for item in found):
+                warnings.append(f"Its judge is not that of {names[0]}, which may explain a gap in banking.")
+        runs.append(
+            RunScore(
+                name=name,
+                **dict(grading.run.file.setup),
+                judge=grading.judge.name,
+                subsets={subset.name: subset_score(subset) for subset in graded[name]},
+                warnings=warnings,
+            )
+        )
+    return Results(Scores(runs=runs, comparisons=comparisons), graded)
+
+
+def _compare(
+    name: str, subsets: Sequence[GradedSubset], baseline: str, baseline_subsets: Sequence[GradedSubset]
+) -> Iterator[Comparison]:
+    theirs = {case_id: tally for subset in baseline_subsets for case_id, tally in tallies(subset).items()}
+    for subset in subsets:
+        if pairs := [
+            (tally, theirs[case_id]) for case_id, tally in tallies(subset).items() if case_id in theirs
+        ]:
+            yield Comparison(
+                **dict(gap(pairs)),
+                run=name,
+                baseline=baseline,
+                subset=subset.name,
+                better=[ours.case.id for ours, other in pairs if ours.rate > other.rate],
+                worse=[ours.case.id for ours, other in pairs if ours.rate < other.rate],
+            )
