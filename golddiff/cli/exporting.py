@@ -6,20 +6,21 @@ from typing import Annotated
 from typer import Option
 
 import golddiff
-from golddiff.cli.reading import DatasetArgument
+from golddiff.cli.reading import DatasetArgument, WorldsOption
 
 
 def export(
     dataset: DatasetArgument,
-    layout: Annotated[str, Option("--format", help="bfcl or twinkle.")] = "bfcl",
+    layout: Annotated[str, Option("--format", help="bfcl, twinkle or chat.")] = "bfcl",
     out: Annotated[
         str | None,
         Option(metavar="DIR", help="A new folder, or an earlier export.", show_default="output/FORMAT"),
     ] = None,
+    worlds: WorldsOption = None,
 ) -> None:
-    """Write the single-turn subsets in the layout of BFCL or Twinkle Eval."""
+    """Write the single-turn subsets for BFCL or Twinkle Eval, or every reference as a chat for training."""
     from golddiff.dataset.export import export as write
 
     folder = Path(out or f"output/{layout}").expanduser()
-    for path, rows in write(golddiff.load(dataset), layout, folder).items():
+    for path, rows in write(golddiff.load(dataset, worlds=worlds or ()), layout, folder).items():
         print(f"{rows:6,}  {folder / path}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import golddiff
-from golddiff.cli import building, exporting, reading
+from golddiff.cli import building, exporting, mcp, reading
 from golddiff.errors import BuildError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ for command in (
     building.serve,
     reading.show,
     reading.play,
+    mcp.mcp,
     exporting.export,
 ):
     app.command()(command)

@@ -1,17 +1,20 @@
-"""Write the single-turn subsets in a peer's layout."""
+"""Write the single-turn subsets in a peer's layout, or every reference as a chat transcript."""
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from golddiff.dataset.reader import Dataset
+from golddiff.dataset.transcripts import transcript
 from golddiff.errors import BuildError, InputError
 from golddiff.schemas.base import Json
 from golddiff.schemas.single_turn import SingleTurnCase
+from golddiff.schemas.subsets import SUBSETS
 
 IRRELEVANCE = "irrelevance"
+CHAT = "chat"
 
 # BFCL's runner knows a fixed set of categories. The hard subset borrows two, so that it is scored apart.
 _BFCL_CATEGORIES = {
@@ -31,8 +34,10 @@ Layout = Callable[[str, str, Sequence[SingleTurnCase]], Iterator[tuple[str, list
 
 def export(dataset: Dataset, layout: str, out: Path) -> dict[str, int]:
     """Gives the number of rows in each file. `out` must be new, empty or an export in the same layout."""
+    if layout == CHAT:
+        return _export_chat(dataset, out)
     if layout not in LAYOUTS:
-        raise InputError(f"There is no format {layout!r}. Choose from: {', '.join(LAYOUTS)}.")
+        raise InputError(f"There is no format {layout!r}. Choose from: {', '.join([*LAYOUTS, CHAT])}.")
     groups: defaultdict[tuple[str, str], list[SingleTurnCase]] = defaultdict(list)
     for case in dataset.cases():
         if isinstance(case, SingleTurnCase):
@@ -45,6 +50,16 @@ def export(dataset: Dataset, layout: str, out: Path) -> dict[str, int]:
     possible = {path for key in _BFCL_CATEGORIES for path, _ in LAYOUTS[layout](*key, [])}
     _write(out, files, _earlier_export(out, possible))
     return {path: len(rows) for path, rows in files.items()}
+
+
+def _export_chat(dataset: Dataset, out: Path) -> dict[str, int]:
+    # Not `<subset>.jsonl`, or a dataset's own data folder would pass for an earlier export.
+    paths = {subset: f"{subset}.chat.jsonl" for subset in SUBSETS}
+    cases = {paths[subset]: dataset.cases(subset) for subset in dataset.subsets}
+    # Rows are made as they are written, since a training split's transcripts can outgrow memory.
+    files = {path: (transcript(dataset, case) for case in found) for path, found in cases.items()}
+    _write(out, files, _earlier_export(out, set(paths.values())))
+    return {path: len(found) for path, found in cases.items()}
 
 
 def _bfcl(subset: str, category: str, cases: Sequence[SingleTurnCase]) -> Iterator[tuple[str, list[Json]]]:
@@ -101,15 +116,14 @@ def _earlier_export(out: Path, possible: set[str]) -> list[Path]:
     return found
 
 
-def _write(out: Path, files: Mapping[str, list[Json]], earlier: Sequence[Path]) -> None:
+def _write(out: Path, files: Mapping[str, Iterable[Json]], earlier: Sequence[Path]) -> None:
     try:
         # Nothing is replaced until every file is whole.
         with TemporaryDirectory(dir=out, prefix=".golddiff-") as staging:
             staged = {out / path: Path(staging, str(number)) for number, path in enumerate(files)}
             for source, rows in zip(staged.values(), files.values(), strict=True):
-                source.write_bytes(
-                    "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
-                )
+                with source.open("w", encoding="utf-8", newline="\n") as file:
+                    file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
             for target, source in staged.items():
                 target.parent.mkdir(exist_ok=True)
                 source.replace(target)

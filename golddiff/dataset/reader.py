@@ -1,5 +1,6 @@
 """An opened dataset: its cases, and an episode for each."""
 
+import threading
 from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
@@ -27,6 +28,8 @@ class Dataset:
         given = [worlds] if isinstance(worlds, str | PathLike) else worlds
         self._worlds = StoredWorlds(self._folder, self._manifest.worlds, given)
         self._cases: dict[str, list[Case]] = {}
+        # Without it, threads that start together would each parse every case.
+        self._lock = threading.Lock()
 
     def cases(self, subset: str | None = None) -> list[Case]:
         """The cases of a subset, of a suite, or of the whole dataset. Each column is an attribute."""
@@ -35,7 +38,8 @@ class Dataset:
             raise InputError(
                 f"{self._folder} has no subset {subset!r}. It has: {', '.join(self._manifest.counts)}."
             )
-        return [case for name in names for case in self._read(name)]
+        with self._lock:
+            return [case for name in names for case in self._read(name)]
 
     def case(self, case_id: str) -> Case:
         if case_id not in self._by_id:

@@ -47,17 +47,18 @@ class MockBackend(Backend):
 
 class WorldBackend(Backend):
     def __init__(self, instance: Instance, tools: Mapping[str, Tool], actor: str, now: str) -> None:
-        self.copy = instance.copy()
+        self.copy = instance.episode_copy()
         self._tools = tools
         self._context = Context(self.copy, actor, now)
 
     def answer(self, name: str, arguments: Json) -> Json:
         try:
             tool = self._tools[name]
-            if not tool.writes:
-                return tool(self._context, arguments)
-            with self.copy.atomic():
-                return tool(self._context, arguments)
+            with self.copy.awake():
+                if not tool.writes:
+                    return tool(self._context, arguments)
+                with self.copy.atomic():
+                    return tool(self._context, arguments)
         except ToolError as refusal:
             return {"error": str(refusal)}
         except apsw.ConstraintError as error:
@@ -68,7 +69,8 @@ class WorldBackend(Backend):
             return {"error": f"{name} failed unexpectedly: {type(error).__name__}: {error}"}
 
     def changes(self) -> list[Change]:
-        return self.copy.changes()
+        with self.copy.awake():
+            return self.copy.changes()
 
     def close(self) -> None:
         self.copy.close()

@@ -49,6 +49,10 @@ class CodeMode:
         return self._episode.truncated or self._runs_left < 0
 
     @property
+    def shows_results(self) -> bool:
+        return self._episode.shows_results
+
+    @property
     def tools(self) -> list[Json]:
         description = _DEFINITION["description"].format(**asdict(self._limits))
         function = copy.deepcopy(_DEFINITION) | {"description": description}
@@ -57,7 +61,7 @@ class CodeMode:
     @property
     def messages(self) -> list[Json]:
         """The chat as the solver saw it: with `exec_code`, and without the calls made inside it."""
-        return copy.deepcopy(self._messages)
+        return copy.deepcopy(self._messages) if self.shows_results else self._episode.messages
 
     def call(self, name: str, arguments: Json | str | None = None) -> Json:
         if self.done:

@@ -84,6 +84,11 @@ class Episode:
         return self._truncated
 
     @property
+    def shows_results(self) -> bool:
+        """False where the episode is one assistant message: make its calls, then end the turn."""
+        return self._backend.shows_results
+
+    @property
     def tools(self) -> list[Json]:
         """OpenAI-style definitions of the tools now on offer."""
         definitions: list[Json] = json.loads(to_json(self._turns[len(self._played) - 1].tools))

@@ -1,10 +1,11 @@
 """SQLite: clean, throwaway copies of one filled world."""
 
+import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import apsw
 
@@ -16,8 +17,14 @@ from golddiff.schemas.cases import Change
 from golddiff.schemas.worlds import Rules
 
 Parameters = Mapping[str, Any] | Sequence[Any]
+T = TypeVar("T")
 
-IDLE_CONNECTIONS = 8
+# A connection holds the whole world. So many episodes keep one, and all the others share so many more.
+KEPT_CONNECTIONS = 4
+SHARED_CONNECTIONS = 2
+IDLE_CONNECTIONS = KEPT_CONNECTIONS + SHARED_CONNECTIONS
+
+_ALWAYS_AWAKE = nullcontext()
 
 
 class Instance:
@@ -35,8 +42,19 @@ class Instance:
         connection.execute("ANALYZE")
         self._image = connection.serialize("main")
         self._idle: SimpleQueue[apsw.Connection] = SimpleQueue()
+        self._kept = threading.Semaphore(KEPT_CONNECTIONS)
+        self.shared = threading.Semaphore(SHARED_CONNECTIONS)
 
     def copy(self) -> "Copy":
+        return Copy(self)
+
+    def episode_copy(self) -> "Copy":
+        """A copy that may lie idle beside hundreds of others. Use it only inside its `awake()`."""
+        if self._kept.acquire(blocking=False):
+            return Copy(self, on_close=self._kept.release)
+        return ParkedCopy(self)
+
+    def lend(self) -> apsw.Connection:
         try:
             connection = self._idle.get_nowait()
         except Empty:
@@ -46,7 +64,7 @@ class Instance:
             connection.execute(
                 "PRAGMA foreign_keys = ON; PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY"
             )
-        return Copy(self, connection)
+        return connection
 
     def take_back(self, connection: apsw.Connection) -> None:
         if self._idle.qsize() < IDLE_CONNECTIONS:
@@ -56,13 +74,11 @@ class Instance:
 class Copy:
     """A private copy that records its net change, and is undone on `close`."""
 
-    def __init__(self, instance: Instance, connection: apsw.Connection) -> None:
+    def __init__(self, instance: Instance, on_close: Callable[[], None] = lambda: None) -> None:
         self.instance = instance
         self.minted: list[str] = []
-        self._connection = connection
-        connection.execute("BEGIN")
-        self._session = apsw.Session(connection, "main")
-        self._session.attach()
+        self._on_close = on_close
+        self._connect()
 
     def __enter__(self) -> Self:
         return self
@@ -71,9 +87,23 @@ class Copy:
         self.close()
 
     def close(self) -> None:
+        self._disconnect()
+        self._on_close()
+
+    def awake(self) -> AbstractContextManager[None]:
+        return _ALWAYS_AWAKE
+
+    def _connect(self) -> None:
+        self._connection = self.instance.lend()
+        self._connection.execute("BEGIN")
+        self._session = apsw.Session(self._connection, "main")
+        self._session.attach()
+
+    def _disconnect(self) -> None:
         self._session.close()
         self._connection.execute("ROLLBACK")
         self.instance.take_back(self._connection)
+        del self._connection
 
     def execute(self, sql: str, parameters: Parameters = ()) -> int:
         """Run statements. Gives the number of rows that the last one changed."""
@@ -134,6 +164,55 @@ class Copy:
             f"SELECT * FROM {quoted(table.name)} WHERE {where}", [old[column] for column in table.key]
         )
         return Change(table.name, "update", after | old, after)
+
+
+class ParkedCopy(Copy):
+    """Holds only the statements that changed it, and runs them again on a shared connection to wake.
+
+    A changeset would lose the order of inserts, which a query shows wherever its own order has a tie.
+    """
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.minted = []
+        self._writes: list[tuple[str, Parameters]] = []
+
+    def close(self) -> None:
+        self._writes.clear()
+
+    @contextmanager
+    def awake(self) -> Iterator[None]:
+        with self.instance.shared:
+            self._connect()
+            try:
+                for sql, parameters in self._writes:
+                    super().execute(sql, parameters)
+                yield
+            finally:
+                self._disconnect()
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> int:
+        return self._noted(super().execute, sql, parameters)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        return self._noted(super().rows, sql, parameters)
+
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        kept = len(self._writes)
+        try:
+            with super().atomic():
+                yield
+        except BaseException:
+            del self._writes[kept:]
+            raise
+
+    def _noted(self, run: Callable[[str, Parameters], T], sql: str, parameters: Parameters) -> T:
+        before = self._connection.total_changes()
+        result = run(sql, parameters)
+        if self._connection.total_changes() != before:
+            self._writes.append((sql, parameters))
+        return result
 
 
 def _as_row(table: Table, values: Sequence[Any] | None) -> Row:

@@ -1,0 +1,56 @@
+"""The command that serves an episode to an MCP client."""
+
+import sys
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import golddiff
+from golddiff.cli.reading import CaseArgument, DatasetArgument, WorldsOption
+from golddiff.errors import InputError
+
+if TYPE_CHECKING:
+    from golddiff.engine.episode import Verdict
+
+FORMAT_VERSION = 1
+
+
+def mcp(
+    dataset: DatasetArgument,
+    case_id: CaseArgument,
+    json_file: Annotated[
+        str | None, Option("--json", metavar="FILE", help="Add the verdict and the chat to this file, as a line.")
+    ] = None,
+    worlds: WorldsOption = None,
+) -> None:
+    """Serve one episode's tools over MCP, on stdio. The verdict goes to stderr when the client leaves."""
+    if find_spec("mcp") is None:
+        raise InputError("This command needs the mcp extra. In golddiff's folder: pip install '.[mcp]'")
+    from golddiff.cli.display import as_json, verdict_text
+    from golddiff.harness.mcp_server import serve
+
+    with golddiff.load(dataset, worlds=worlds or ()).episode(case_id) as episode:
+
+        def report(verdict: "Verdict") -> None:
+            if json_file:
+                row = {"format_version": FORMAT_VERSION, "id": case_id, **asdict(verdict)}
+                _append(json_file, as_json(row | {"messages": episode.messages}) + "\n")
+            print(verdict_text(verdict), file=sys.stderr, flush=True)
+
+        if json_file:
+            _append(json_file, "")  # a bad path is refused before the client does its work
+        serve(episode, report)
+
+
+def _append(name: str, text: str) -> None:
+    """Clients start a server again, or only to list its tools, and that must not erase a verdict."""
+    try:
+        path = Path(name).expanduser()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.write(text.encode())
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot write {name}: {error}") from None
