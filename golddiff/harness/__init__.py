@@ -1,1 +1,1 @@
-"""Run and score models."""
+"""Run models on a dataset, and score them."""
