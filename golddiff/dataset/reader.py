@@ -31,6 +31,11 @@ class Dataset:
         # Without it, threads that start together would each parse every case.
         self._lock = threading.Lock()
 
+    @property
+    def subsets(self) -> list[str]:
+        """The names of the subsets that it holds."""
+        return list(self._manifest.counts)
+
     def cases(self, subset: str | None = None) -> list[Case]:
         """The cases of a subset, of a suite, or of the whole dataset. Each column is an attribute."""
         names = [name for name in self._manifest.counts if subset in (None, name, SUBSETS[name].suite)]
