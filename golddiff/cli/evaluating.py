@@ -86,6 +86,7 @@ def evaluate(
 ) -> None:
     """Run a model on a dataset, and score it. The same command resumes a run that was stopped."""
     from golddiff.dataset.folder import read_manifest
+    from golddiff.engine.code_mode import require_sandbox
     from golddiff.harness.caveats import OWN_JUDGE, counted
     from golddiff.harness.grading import Grading
     from golddiff.harness.running import plan, unfinished
@@ -94,6 +95,8 @@ def evaluate(
     from golddiff.schemas.runs import Setup
 
     fields = _fields(params)
+    if code:
+        require_sandbox()
     source = Path(dataset).expanduser().absolute()
     manifest = read_manifest(source)
     client = Client(model or "", base_url, timeout=timeout, retries=retries)

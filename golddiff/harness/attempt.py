@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from golddiff.dataset.reader import Dataset
+from golddiff.engine.code_mode import EXEC_CODE, CodeMode
 from golddiff.engine.episode import Episode, Judge, Verdict
 from golddiff.models.agent import play
 from golddiff.models.client import Chat
@@ -12,9 +13,9 @@ from golddiff.schemas.runs import Attempt, Failure, Message, PlayedCall, PlayedT
 
 
 class _Recorded:
-    """An episode that notes what reaches it."""
+    """An episode that notes what reaches it. Of code, that is the calls it makes."""
 
-    def __init__(self, episode: Episode) -> None:
+    def __init__(self, episode: Episode | CodeMode) -> None:
         self._episode = episode
         self._ended: list[PlayedTurn] = []
         self._calls: list[PlayedCall] = []
@@ -36,8 +37,16 @@ class _Recorded:
         return self._ended + ([PlayedTurn(calls=self._calls, reply=None)] if self._calls else [])
 
     def call(self, name: str, arguments: str) -> Json:
-        self._calls.append(PlayedCall(name=name, arguments=arguments))
-        return self._episode.call(name, arguments)
+        if name != EXEC_CODE or not isinstance(self._episode, CodeMode):
+            self._calls.append(PlayedCall(name=name, arguments=arguments))
+            return self._episode.call(name, arguments)
+        earlier = len(self._episode.calls_in_code)
+        result = self._episode.call(name, arguments)
+        self._calls += [
+            PlayedCall(name=tool, arguments=text, in_code=True)
+            for tool, text in self._episode.calls_in_code[earlier:]
+        ]
+        return result
 
     def end_turn(self, reply: str) -> str | None:
         self._ended.append(PlayedTurn(calls=self._calls, reply=reply))
@@ -48,7 +57,8 @@ class _Recorded:
 def attempt(dataset: Dataset, case: Case, run: int, chat: Chat, setup: Setup) -> Attempt:
     params = getattr(case, "params", {}) | setup.params
     with dataset.episode(case.id) as episode:
-        recorded = _Recorded(episode)
+        # Without a world, a call gives code nothing to work on.
+        recorded = _Recorded(CodeMode(episode) if setup.code and hasattr(case, "world") else episode)
         transcript = play(recorded, chat, native_tools=setup.native_tools, params=params)
     error = transcript.error
     return Attempt(
