@@ -34,14 +34,18 @@ def transcript(dataset: Dataset, case: Case) -> Json:
                 messages.append({"role": "user", "content": message})
         verdict = episode.grade()
         if not verdict.passed and not verdict.provisional:
-            raise BuildError(f"The reference of {case.id} fails here, so nothing was exported. {verdict.reason}")
+            raise BuildError(
+                f"The reference of {case.id} fails here, so nothing was exported. {verdict.reason}"
+            )
         first = min(offered_from.values(), default=0)
         return {
             "format_version": FORMAT_VERSION,
             "id": case.id,
             "messages": messages,
             "tools": episode.tools,
-            "late_tools": [{"name": name, "from_message": at} for name, at in offered_from.items() if at > first],
+            "late_tools": [
+                {"name": name, "from_message": at} for name, at in offered_from.items() if at > first
+            ],
         }
 
 

@@ -78,7 +78,12 @@ def erring(dataset):
         if replies_so_far(request) or stream(case.id).random() < 0.5:
             return answer
         name = request["tools"][0]["function"]["name"] if request.get("tools") else "unknown"
-        mistakes = [says("不知道。"), calls((name, '{"cut": ')), calls_as_text((name, {})), calls(("nope", {}))]
+        mistakes = [
+            says("不知道。"),
+            calls((name, '{"cut": ')),
+            calls_as_text((name, {})),
+            calls(("nope", {})),
+        ]
         return stream(case.id, "mistake").choice(mistakes)
 
     return script

@@ -57,7 +57,9 @@ def test_a_client_solves_a_task_and_sees_only_what_an_episode_shows(mixed, mixed
             assert "error" in await call(client, "grade", {})
             assert "error" in await call(client, END_TURN, {"reply": 5})
             for made in case.reference[0].calls:
-                assert await call(client, made.name, made.arguments) == episode.call(made.name, made.arguments)
+                assert await call(client, made.name, made.arguments) == episode.call(
+                    made.name, made.arguments
+                )
         assert await call(client, END_TURN, {"reply": "Done."}) == {"done": True, "user_message": None}
 
     verdict = served(mixed_folder, case, tmp_path / "verdicts.jsonl", solve)
@@ -98,7 +100,9 @@ def test_a_client_that_stops_halfway_fails_and_erases_no_verdict(mixed, mixed_fo
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
 def test_a_server_that_is_terminated_still_gives_its_verdict(mixed, mixed_folder):
     command = [*COMMAND, str(mixed_folder), mixed.cases("ebench")[0].id]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         server.stdin.flush()
         assert json.loads(server.stdout.readline())["id"] == 1
