@@ -108,8 +108,9 @@ def evaluate(
     loaded = golddiff.load(source, worlds=worlds or ())
     plans = plan(loaded, manifest, subsets or (), runs, limit)
     if judge and "banking" in plans:
-        judge.client.reach()
-        if judge.client.model == client.model:
+        # llama.cpp answers to any name with the one model that it has.
+        has_no_other = judge.client.reach() == [client.model] and judge.client.address == client.address
+        if has_no_other or judge.client.model == client.model:
             print(f"Warning: {OWN_JUDGE}", file=sys.stderr)
 
     setup = Setup(

@@ -22,7 +22,8 @@ def mcp(
     dataset: DatasetArgument,
     case_id: CaseArgument,
     json_file: Annotated[
-        str | None, Option("--json", metavar="FILE", help="Add the verdict and the chat to this file, as a line.")
+        str | None,
+        Option("--json", metavar="FILE", help="Add the verdict and the chat to this file, as a line."),
     ] = None,
     worlds: WorldsOption = None,
 ) -> None:

@@ -84,7 +84,9 @@ class _Handlers:
         functions = [*(tool["function"] for tool in self._episode.tools), _TEXT["end_turn"]]
         return types.ListToolsResult(
             tools=[
-                types.Tool(name=each["name"], description=each["description"], input_schema=each["parameters"])
+                types.Tool(
+                    name=each["name"], description=each["description"], input_schema=each["parameters"]
+                )
                 for each in functions
             ]
         )
