@@ -87,7 +87,8 @@ fill_places = w.Cut(
     "fill_places",
     sql=q.kept_by(
         q.walk(
-            f"SELECT t.*, {_figure_sql('role_limit', 't.role')} - ({_MEMBERS} AND role = t.role) AS vacancies FROM {{rows}} t",
+            f"""SELECT t.*, {_figure_sql("role_limit", "t.role")} - ({_MEMBERS} AND role = t.role) AS vacancies
+FROM {{rows}} t""",
             "t.rating DESC",
             choice=f"CASE WHEN w.spare > 0 AND [[{_TAKEN_IN_ROLE} < t.vacancies ~ TRUE]] THEN t.role END",
             spare=f"(SELECT capacity FROM teams WHERE captain_id = {{me}}) - ({_MEMBERS})",
@@ -113,7 +114,8 @@ def _short_of_quota(api: w.Client, member: w.Row, v: w.Values) -> bool:
 
 
 _JOINED_ON_THE_FIRST = {
-    "someone joined on the month's first day": f"SELECT id FROM {{rows}} WHERE {q.day_of('member_since')} = {{period.start}}"
+    "someone joined on the month's first day": f"""SELECT id FROM {{rows}}
+WHERE {q.day_of("member_since")} = {{period.start}}"""
 }
 missed_quota = w.Clause(
     "missed_quota",

@@ -37,7 +37,8 @@ INSERT INTO player_heroes (player_id, hero_id, source, gold_paid, acquired_at)
 SELECT owner_id, hero_id, '{kind}', paid, {{now}} FROM sales;
 INSERT INTO ledger (id, player_id, kind, amount, hero_id, recipient_id, coupon_id, made_at)
 SELECT 'tx_' || owner_id || hero_id, {{me}}, '{kind}', -cost, hero_id, recipient_id, coupon_id, {{now}} FROM sales;
-DELETE FROM wishes WHERE EXISTS (SELECT 1 FROM sales s WHERE s.owner_id = wishes.player_id AND s.hero_id = wishes.hero_id);
+DELETE FROM wishes
+WHERE EXISTS (SELECT 1 FROM sales s WHERE s.owner_id = wishes.player_id AND s.hero_id = wishes.hero_id);
 UPDATE players SET gold = gold - (SELECT coalesce(sum(cost), 0) FROM sales) WHERE id = {{me}};
 DROP TABLE sales;"""
 
@@ -53,7 +54,8 @@ buy = w.Action(
     "buy",
     sql=_sold("purchase", "{me}", "t.id", "t.price"),
     doubts={
-        "more than the user can pay": f"SELECT 1 WHERE (SELECT sum(price) FROM {{rows}} WHERE available) > {q.mine('gold')}"
+        "more than the user can pay": f"""SELECT 1
+WHERE (SELECT sum(price) FROM {{rows}} WHERE available) > {q.mine("gold")}"""
     },
     do=_buy,
     needs=_MOVES_GOLD,
@@ -133,7 +135,8 @@ UPDATE players SET gold = gold + (SELECT coalesce(sum(gold_paid), 0) FROM target
 
 not_gifted = w.Clause(
     "not_gifted",
-    sql="t.id NOT IN (SELECT recipient_id FROM ledger WHERE player_id = {me} AND kind = 'gift' AND made_at >= {period.start})",
+    sql="""t.id NOT IN (SELECT recipient_id FROM ledger
+  WHERE player_id = {me} AND kind = 'gift' AND made_at >= {period.start})""",
     values={"period": w.month(back=(6, 7, 8), until_now=True)},
     keeps=lambda api, t, v: (
         not any(

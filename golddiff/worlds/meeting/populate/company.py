@@ -51,7 +51,7 @@ def people(fill: Fill) -> Iterator[Row]:
     everyone: list[Row] = []
     for department in (unit for unit in fill.rows("departments") if not unit["parent_id"]):
         home = department["_site"]
-        head = _person(fill, department, home, None, 8) | {"_staff": [], "_leads": []}
+        head: Row = _person(fill, department, home, None, 8) | {"_staff": [], "_leads": []}
         for team in units[department["id"]]:
             lead = _person(fill, team, home, head, fill.rng.choice([6, 7]))
             grades = fill.rng.choices(range(1, 7), [3, 5, 6, 5, 3, 1], k=team["_size"] + 1)

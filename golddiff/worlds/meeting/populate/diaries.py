@@ -155,6 +155,6 @@ def calendar_blocks(fill: Fill) -> Iterator[Row]:
     bosses = {head["id"] for head in heads(fill)}
     for meeting in fill.rows("meetings"):
         if meeting["organiser_id"] in bosses and meeting["day"] in days and fill.rng.random() < 0.2:
-            start = datetime.strptime(meeting["starts"], "%H:%M") - timedelta(minutes=15)
-            slot = {"day": meeting["day"], "starts": f"{start:%H:%M}", "ends": meeting["starts"]}
+            early = datetime.strptime(meeting["starts"], "%H:%M") - timedelta(minutes=15)
+            slot = {"day": meeting["day"], "starts": f"{early:%H:%M}", "ends": meeting["starts"]}
             yield {"person_id": meeting["organiser_id"], "label": fill.words["prep"]} | slot

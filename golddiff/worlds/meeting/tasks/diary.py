@@ -20,7 +20,8 @@ def _commitments(api: w.Client, v: w.Values) -> list[w.Row]:
 
 def _committed(slot: str) -> str:
     """Whether it overlaps a meeting that the user organises or has accepted."""
-    return f"""(EXISTS (SELECT 1 FROM meetings m WHERE m.organiser_id = {{me}} AND NOT m.cancelled AND {q.overlap("m", slot)})
+    return f"""(EXISTS (SELECT 1 FROM meetings m
+  WHERE m.organiser_id = {{me}} AND NOT m.cancelled AND {q.overlap("m", slot)})
   OR EXISTS (SELECT 1 FROM invitees i JOIN meetings m ON m.id = i.meeting_id
     WHERE i.person_id = {{me}} AND i.response = 'accepted' AND {q.overlap("m", slot)}))"""
 
@@ -61,7 +62,8 @@ triage = w.Action(
         queue="NOT my_required, created_at",
         best="id",
         fits=f"NOT EXISTS (SELECT 1 FROM choices p WHERE {q.overlap('p', 'o')} AND {q.TAKEN})",
-        then=f"""UPDATE invitees SET response = CASE WHEN meeting_id IN (SELECT id FROM picks) THEN 'accepted' ELSE 'declined' END
+        then=f"""UPDATE invitees
+SET response = CASE WHEN meeting_id IN (SELECT id FROM picks) THEN 'accepted' ELSE 'declined' END
 WHERE person_id = {{me}} AND meeting_id IN {q.TARGETS}""",
     ),
     doubts={
@@ -86,7 +88,8 @@ block_prep = w.Action(
     "block_prep",
     values={"label": w.phrased("prep"), "prep": d.number(PREP_MINUTES)},
     sql=f"""INSERT INTO calendar_blocks (id, person_id, label, day, starts, ends)
-SELECT 'bl_new' || t.id, {{me}}, {{label}}, t.day, {q.clock(q.minute("t.starts") + " - {prep}")}, t.starts FROM targets t
+SELECT 'bl_new' || t.id, {{me}}, {{label}}, t.day, {q.clock(q.minute("t.starts") + " - {prep}")}, t.starts
+FROM targets t
 WHERE NOT EXISTS (SELECT 1 FROM calendar_blocks b
   WHERE b.person_id = {{me}} AND b.label = {{label}} AND b.day = t.day AND [[b.ends = t.starts ~ FALSE]])""",
     do=_block_prep,

@@ -64,7 +64,8 @@ def days_ago(*options: int) -> Drawer:
 def _not_yet_named(drawer: Drawer) -> Drawer:
     def draw_value(draw: w.Draw) -> w.Stated:
         taken = {value.key for value in draw.values.values() if isinstance(value, w.Stated)}
-        return draw.choice([value for value in (drawer(draw), drawer(draw)) if value.key not in taken])
+        drawn: list[w.Stated] = [drawer(draw), drawer(draw)]
+        return draw.choice([value for value in drawn if value.key not in taken])
 
     return draw_value
 

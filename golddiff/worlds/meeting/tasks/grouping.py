@@ -252,7 +252,8 @@ transfer = w.Action(
     values={"new_team": d.team},
     sql=f"""UPDATE people SET department_id = {{new_team}},
   manager_id = (SELECT head_id FROM departments WHERE id = {{new_team}}) WHERE id IN {q.TARGETS};
-DELETE FROM chat_members WHERE person_id IN {q.TARGETS} AND chat_id IN (SELECT id FROM chats WHERE department_id = {{team}});
+DELETE FROM chat_members
+WHERE person_id IN {q.TARGETS} AND chat_id IN (SELECT id FROM chats WHERE department_id = {{team}});
 {q.joining("SELECT c.id AS chat_id, t.id AS person_id FROM targets t, chats c WHERE c.department_id = {new_team}")}""",
     doubts={"a team's head": "SELECT id FROM {rows} WHERE id IN (SELECT head_id FROM departments)"},
     do=_transfer,

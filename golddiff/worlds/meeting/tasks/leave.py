@@ -35,7 +35,8 @@ starts_by = w.Clause(
 brief = w.Clause(
     "brief",
     values={"days": d.number(2, 3)},
-    sql="(SELECT count(*) FROM company_days WHERE [[working ~ TRUE]] AND day BETWEEN t.first_day AND t.last_day) <= {days}",
+    sql="""(SELECT count(*) FROM company_days
+  WHERE [[working ~ TRUE]] AND day BETWEEN t.first_day AND t.last_day) <= {days}""",
     keeps=lambda api, t, v: len(_days(api, t)) <= v.days,
     needs=[w.AGGREGATION, w.BOUNDARY],
 )
@@ -43,7 +44,8 @@ paid = w.Clause("paid", sql="t.kind <> 'unpaid'", keeps=lambda api, t, v: t["kin
 covered = w.Clause(
     "covered",
     sql="""t.cover_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM leave_requests l
-  WHERE l.person_id = t.cover_id AND l.status <> 'rejected' AND l.first_day <= t.last_day AND t.first_day <= l.last_day)""",
+  WHERE l.person_id = t.cover_id AND l.status <> 'rejected'
+    AND l.first_day <= t.last_day AND t.first_day <= l.last_day)""",
     keeps=lambda api, t, v: (
         t["cover_id"]
         and not any(
@@ -109,7 +111,8 @@ decide_by_cap = w.Action(
     sql=f"""CREATE TEMP TABLE headroom AS
 SELECT t.id, d.day, {q.policy("leave_cap", "t.person_id")} - (
     SELECT count(*) FROM people p JOIN leave_requests l ON l.person_id = p.id
-    WHERE p.department_id = t.department_id AND l.status = 'approved' AND d.day BETWEEN l.first_day AND l.last_day) AS places
+    WHERE p.department_id = t.department_id AND l.status = 'approved'
+      AND d.day BETWEEN l.first_day AND l.last_day) AS places
 FROM targets t JOIN company_days d ON d.working AND d.day BETWEEN t.first_day AND t.last_day WHERE t.kind <> 'medical';
 """
     + q.greedy(
@@ -118,7 +121,8 @@ FROM targets t JOIN company_days d ON d.working AND d.day BETWEEN t.first_day AN
         best="id",
         fits=f"""NOT EXISTS (SELECT 1 FROM headroom h WHERE h.id = o.id AND h.places <= (SELECT count(*) FROM choices p
       WHERE p.department_id = o.department_id AND h.day BETWEEN p.first_day AND p.last_day AND {q.TAKEN}))""",
-        then=f"""UPDATE leave_requests SET status = CASE WHEN id IN (SELECT id FROM picks) THEN 'approved' ELSE 'rejected' END
+        then=f"""UPDATE leave_requests
+SET status = CASE WHEN id IN (SELECT id FROM picks) THEN 'approved' ELSE 'rejected' END
 WHERE id IN {q.TARGETS};
 DROP TABLE headroom""",
     ),

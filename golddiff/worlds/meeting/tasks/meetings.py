@@ -206,7 +206,8 @@ from_outside = w.Clause(
 )
 clashes_with_mine = w.Clause(
     "clashes_with_mine",
-    sql=f"EXISTS (SELECT 1 FROM meetings m WHERE m.organiser_id = {{me}} AND NOT m.cancelled AND {q.overlap('m', 't')})",
+    sql=f"""EXISTS (SELECT 1 FROM meetings m
+  WHERE m.organiser_id = {{me}} AND NOT m.cancelled AND {q.overlap("m", "t")})""",
     keeps=lambda api, t, v: any(clock.overlap(t, mine) for mine in look.meetings(api, "organised", v.period)),
     needs=[w.CROSS_STEP, w.BOUNDARY],
 )

@@ -66,7 +66,8 @@ def joining(pairs: str) -> str:
     return f"""INSERT INTO chat_members (chat_id, person_id, joined_at)
 SELECT chat_id, person_id, {{now}} FROM (
   {pairs}
-  EXCEPT SELECT chat_id, person_id FROM chat_members WHERE chat_id IN (SELECT chat_id FROM chat_members WHERE person_id = {{me}})
+  EXCEPT SELECT chat_id, person_id FROM chat_members
+  WHERE chat_id IN (SELECT chat_id FROM chat_members WHERE person_id = {{me}})
 ) n;
 {RECOUNT}"""
 

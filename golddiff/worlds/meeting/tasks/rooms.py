@@ -14,7 +14,8 @@ _DEMANDS = f"""t.id, t.site_id, t.day, t.starts, t.ends, t.created_at, t.needs_v
 _SUITS = f"""r.seats >= want.seats AND (r.video OR NOT want.needs_video) AND (r.step_free OR NOT want.step_free)
   AND want.duration <= coalesce(r.max_minutes, want.duration)
   AND (r.reserved_for_id IS NULL OR r.reserved_for_id = {q.MY_DEPARTMENT})
-  AND NOT EXISTS (SELECT 1 FROM room_closures c WHERE c.room_id = r.id AND want.day BETWEEN c.first_day AND c.last_day)"""
+  AND NOT EXISTS (SELECT 1 FROM room_closures c
+    WHERE c.room_id = r.id AND want.day BETWEEN c.first_day AND c.last_day)"""
 
 
 def vacancies(meetings: str) -> str:
@@ -120,7 +121,8 @@ share_out_rooms = w.Action(
         vacancies("targets"),
         queue="day, starts, created_at",
         best="seats",
-        fits=f"NOT EXISTS (SELECT 1 FROM choices p WHERE p.room_id = o.room_id AND {q.overlap('p', 'o')} AND {q.TAKEN})",
+        fits=f"""NOT EXISTS (SELECT 1 FROM choices p
+      WHERE p.room_id = o.room_id AND {q.overlap("p", "o")} AND {q.TAKEN})""",
         then=f"{BOOK} FROM picks",
     ),
     doubts={

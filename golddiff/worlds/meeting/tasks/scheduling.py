@@ -37,7 +37,8 @@ def _slots(minutes: str, beside: str = "", columns: str = "") -> str:
     """Slots `s` of that length in which the user is free."""
     return f""", open_slots AS MATERIALIZED (
   SELECT * FROM (
-    SELECT {columns} g.day, {q.clock("g.start")} AS starts, {q.clock(f"g.start + {minutes}")} AS ends FROM grid g {beside}
+    SELECT {columns} g.day, {q.clock("g.start")} AS starts, {q.clock(f"g.start + {minutes}")} AS ends
+    FROM grid g {beside}
   ) s WHERE s.ends <= '{clock.CLOSES}' AND {_free("{me}")}
 )"""
 
@@ -126,7 +127,8 @@ find_new_times = w.Action(
     "find_new_times",
     values={"week": d.later_week},
     sql=q.greedy(
-        f"""{_diaries(_REQUIRED)}{_slots(q.length("t"), ", targets t", "t.id, t.day AS old_day, t.starts AS old_start,")},
+        _diaries(_REQUIRED)
+        + f"""{_slots(q.length("t"), ", targets t", "t.id, t.day AS old_day, t.starts AS old_start,")},
 ruled_out AS MATERIALIZED (
   SELECT i.meeting_id, b.* FROM invitees i JOIN busy b ON b.person_id = i.person_id
   WHERE i.required AND i.meeting_id IN {q.TARGETS})
@@ -192,7 +194,8 @@ WHERE s.starts >= {{earliest}} AND {_free("t.id")}""",
         best="day, starts",
         fits=f"""(SELECT coalesce(sum(CASE WHEN p.starts = o.starts THEN {{most}} ELSE 1 END), 0) FROM choices p
       WHERE p.day = o.day AND {q.TAKEN}) < {{most}}""",
-        then=f"{q.new_meetings('picks')};\nINSERT INTO invitees (meeting_id, person_id) SELECT id, person_id FROM picks",
+        then=f"""{q.new_meetings("picks")};
+INSERT INTO invitees (meeting_id, person_id) SELECT id, person_id FROM picks""",
     ),
     do=_one_to_ones,
     needs=[w.COMPUTED_VALUE, w.OWN_WRITES, w.HALF_DONE, w.CROSS_STEP],

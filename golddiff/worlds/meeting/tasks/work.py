@@ -96,7 +96,8 @@ def _open_hours(api: w.Client) -> Counter[str]:
 
 
 def _load(person: str) -> str:
-    return f"(SELECT coalesce(sum(a.effort_hours), 0) FROM action_items a WHERE a.assignee_id = {person} AND NOT a.done)"
+    return f"""(SELECT coalesce(sum(a.effort_hours), 0) FROM action_items a
+  WHERE a.assignee_id = {person} AND NOT a.done)"""
 
 
 def _swamped(name: str, topic: str, needs: list[str]) -> w.Clause:
