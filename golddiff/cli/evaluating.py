@@ -212,8 +212,8 @@ def _score(
 ) -> None:
     from golddiff.cli.bars import progress_bars
     from golddiff.cli.score_tables import print_scores
+    from golddiff.dataset.folder import write_text
     from golddiff.harness.report import render_report
-    from golddiff.harness.saved import write_text
     from golddiff.harness.scoring import score_runs
 
     for grading in gradings:

@@ -38,7 +38,24 @@ def content_id(files: Mapping[str, str], subsets: Iterable[str], worlds: Mapping
     return digest(json.dumps([hashes, entries], sort_keys=True))
 
 
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
 def read_manifest(folder: Path) -> Manifest:
+    manifest = unchecked_manifest(folder)
+    if manifest.content_id != content_id(manifest.files, manifest.counts, manifest.worlds):
+        raise InputError(
+            f"{folder / MANIFEST} was changed after the build: its content_id does not match what it lists."
+        )
+    return manifest
+
+
+def unchecked_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
         fields = json.loads(path.read_bytes())
@@ -60,8 +77,6 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{path} is not a golddiff manifest: {explain(error)}") from None
     if unknown := [subset for subset in manifest.counts if subset not in SUBSETS]:
         raise InputError(f"{folder} has the subset {unknown[0]!r}, which this golddiff lacks. Upgrade it.")
-    if manifest.content_id != content_id(manifest.files, manifest.counts, manifest.worlds):
-        raise InputError(f"{path} was changed after the build: its content_id does not match what it lists.")
     return manifest
 
 

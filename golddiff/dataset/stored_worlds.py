@@ -1,7 +1,8 @@
 """A dataset's worlds: their rows and rules come from the dataset, and their code never does."""
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike, fspath
@@ -39,25 +40,38 @@ class StoredWorlds:
         self._entries = entries
         self._given = {world.name: world for world in (find_world(fspath(path)) for path in given)}
         self._lock = threading.Lock()
+        self.instance = lru_cache(INSTANCES_IN_MEMORY)(self._instance)
         self._loaded = lru_cache(INSTANCES_IN_MEMORY)(self._load)
 
     def playable(self, name: str, instance: str) -> Playable:
         with self._lock:
             return self._loaded(name, instance)
 
-    def _load(self, name: str, instance_name: str) -> Playable:
-        entry = self._entries.get(name)
-        if entry is None or instance_name not in entry.instances:
-            raise InputError(f"{self._folder} has no instance {instance_name} of the world {name}.")
-        world = self._code_for(name, entry)
+    def record(self, name: str, instance: str) -> Record:
+        if name not in self._entries or instance not in self._entries[name].instances:
+            raise InputError(f"{self._folder} has no instance {instance} of the world {name}.")
         schema = read_schema(self._folder / name / "schema.sql")
+        with self._blamed(name):
+            return Record.from_parquet(schema, self._folder / name / instance)
+
+    def _instance(self, name: str, instance: str) -> Instance:
+        with self._blamed(name):
+            return Instance(self.record(name, instance), self._entries[name].rules)
+
+    def _load(self, name: str, instance_name: str) -> Playable:
+        instance = self.instance(name, instance_name)
+        differ = Differ(instance.schema, instance.rules)
+        return Playable(instance, differ, self.code(name).tools, self._entries[name].tools)
+
+    @contextmanager
+    def _blamed(self, name: str) -> Iterator[None]:
         try:
-            instance = Instance(Record.from_parquet(schema, self._folder / name / instance_name), entry.rules)
+            yield
         except (duckdb.Error, apsw.Error) as error:
             raise InputError(f"{self._folder / name}: {str(error).splitlines()[0]}") from error
-        return Playable(instance, Differ(schema, entry.rules), world.tools, entry.tools)
 
-    def _code_for(self, name: str, entry: WorldEntry) -> World:
+    def code(self, name: str) -> World:
+        entry = self._entries[name]
         if name not in self._given and name not in installed_worlds():
             raise InputError(
                 f"The dataset uses the world {name!r}, which is not installed. "

@@ -3,12 +3,13 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 import apsw
 
+from golddiff.engine.guard import SqlError, guarded
 from golddiff.engine.record import Record
 from golddiff.engine.schema import Table, quoted
 from golddiff.engine.seeds import opaque_id
@@ -121,6 +122,29 @@ class Copy:
         _restore_booleans(
             rows, [name for name, declared in description if declared in ("BOOLEAN", "boolean")]
         )
+        return rows
+
+    def untrusted(self, sql: str, most_rows: int = 0) -> list[Row]:
+        """Run a model's or a dataset's statements, and give their first rows. A `SqlError` undoes them.
+
+        An interrupted write, or OR ROLLBACK, ends the whole transaction: the copy then starts afresh.
+        """
+        self._connection.execute("SAVEPOINT untrusted")
+        rows: list[Row] = []
+        try:
+            with guarded(self._connection), closing(self._connection.cursor()) as cursor:
+                for values in cursor.execute(sql):
+                    if len(rows) < most_rows:
+                        rows.append(
+                            dict(zip((name for name, _ in cursor.get_description()), values, strict=True))
+                        )
+        except SqlError as error:
+            if not self._connection.in_transaction:
+                self._connection.execute("BEGIN")
+                raise SqlError(f"{error}. That undid every change so far") from None
+            self._connection.execute("ROLLBACK TO untrusted; RELEASE untrusted")
+            raise
+        self._connection.execute("RELEASE untrusted")
         return rows
 
     @contextmanager

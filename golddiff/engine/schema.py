@@ -1,5 +1,6 @@
 """The tables and keys of a `schema.sql`, as SQLite reads them."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -19,6 +20,8 @@ COLUMN_TYPES = {
     "DATE": "DATE",
     "TIMESTAMP": "TIMESTAMP",
 }
+
+_LITERAL = re.compile(r"[+-]?\d+(\.\d+)?|'([^']|'')*'|TRUE|FALSE|NULL", re.IGNORECASE)
 
 # A dataset carries its own schema, so reading one may do nothing but declare tables and indexes.
 _DECLARING = {
@@ -113,6 +116,11 @@ def _read_table(connection: apsw.Connection, name: str) -> Table:
     for column in columns.values():
         if column.type not in COLUMN_TYPES:
             raise ValueError(f"{name}.{column.name} must have one of the types {', '.join(COLUMN_TYPES)}")
+        # DuckDB is given it too, and would read anything else in its own way.
+        if column.default is not None and not _LITERAL.fullmatch(column.default):
+            raise ValueError(
+                f"the default of {name}.{column.name} must be a number, a text, TRUE, FALSE or NULL"
+            )
     key = _primary_key(connection, name)
     # A changeset skips tables with no key, and rows whose key is NULL.
     if not key or any(columns[column].nullable for column in key):

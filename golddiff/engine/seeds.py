@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import random
+import re
+from collections.abc import Iterable
 
 ID_LENGTH = 5
 
@@ -20,3 +22,7 @@ def stream(*parts: str | int) -> random.Random:
 def opaque_id(prefix: str, *parts: str | int) -> str:
     code = base64.b32hexencode(bytes.fromhex(digest(*parts))[:5]).decode().lower()
     return f"{prefix}_{code[:ID_LENGTH]}"
+
+
+def id_pattern(prefixes: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(prefixes) or '(?!)'})_[0-9a-z]{{{ID_LENGTH}}}(?![0-9a-z])")

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from prefect import Flow
 from prefect.runner import Runner
@@ -10,11 +11,12 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from golddiff.errors import InputError
+from golddiff.flows.audit import audit_dataset
 from golddiff.flows.build import build_ebench, build_twbank, build_twtool
 from golddiff.flows.holdout import regenerate_holdout
 from golddiff.flows.runner import reachable_server
 
-DEPLOYED: list[Flow[..., None]] = [build_ebench, build_twtool, build_twbank, regenerate_holdout]
+DEPLOYED: list[Flow[..., Any]] = [build_ebench, build_twtool, build_twbank, regenerate_holdout, audit_dataset]
 
 
 def serve(announce: Callable[[list[str]], None], cron: str | None = None) -> None:

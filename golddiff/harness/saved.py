@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from golddiff.dataset.folder import write_text
 from golddiff.errors import BuildError, InputError
 from golddiff.schemas.base import Model, explain
 from golddiff.schemas.runs import FORMAT_VERSION, Attempt, Judgement, Plan, RunFile, Setup
@@ -125,14 +126,6 @@ def opened(folder: Path, dataset: Path, setup: Setup, plans: Mapping[str, Plan])
         write_text(draft, file.model_dump_json(indent=1) + "\n")
         draft.replace(folder / RUN_FILE)
         yield SavedRun(folder)
-
-
-def write_text(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _require_same(folder: Path, earlier: Setup, setup: Setup) -> None:

@@ -1,7 +1,9 @@
 """What the cases of every subset share."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from golddiff.schemas.base import Json, JsonText, Model, Row
 
@@ -35,7 +37,7 @@ class ReferenceTurn(Model):
 class Case(Model):
     id: str
     proof: JsonText[Json]
-    reference: JsonText[list[ReferenceTurn]]
+    reference: JsonText[Annotated[list[ReferenceTurn], Field(min_length=1)]]
     # In a holdout: it has a shape or a frame that no dev or training set uses.
     novel: bool = False
 

@@ -1,6 +1,8 @@
 """The rows of `multi_turn`, and the tags that they carry."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from golddiff.schemas.base import JsonText, Model
 from golddiff.schemas.cases import Case, Change
@@ -41,7 +43,7 @@ class MultiTurnCase(Case):
     system: str
     actor: str
     now: str
-    turns: JsonText[list[UserTurn]]
+    turns: JsonText[Annotated[list[UserTurn], Field(min_length=1)]]
 
     @property
     def asked(self) -> str:

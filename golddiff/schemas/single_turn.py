@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from golddiff.schemas.base import Json, JsonText, Model
 from golddiff.schemas.cases import Case
@@ -47,6 +49,14 @@ class SingleTurnCase(Case):
     traps: JsonText[list[Trap]]
     mechanisms: JsonText[list[str]]
     area: str
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if len(self.question) != 2 or not all(isinstance(each.get("content"), str) for each in self.question):
+            raise ValueError("question must be a system message and a user's")
+        if not all(isinstance(function.get("name"), str) for function in self.functions):
+            raise ValueError("each of functions needs a name")
+        return self
 
     @property
     def asked(self) -> str:

@@ -11,6 +11,9 @@ from golddiff.schemas.ebench import EbenchCase, EbenchDifficulty
 from golddiff.schemas.multi_turn import MultiTurnCase, MultiTurnDifficulty
 from golddiff.schemas.single_turn import BaitRow, SingleTurnCase, SingleTurnDifficulty
 
+# The suffix of the file that holds a calibrated subset without the cases that every model solved.
+CHALLENGE = "challenge"
+
 
 @dataclass(frozen=True)
 class Subset:

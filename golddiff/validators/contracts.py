@@ -1,5 +1,7 @@
 """The pandera contracts of a filled world, derived from its schema."""
 
+from collections.abc import Iterator, Mapping
+
 import pandera.polars as pa
 import polars as pl
 from pandera.errors import SchemaError
@@ -22,8 +24,16 @@ _DTYPES: dict[str, pl.DataType] = {
 
 def check_world(world: World, record: Record) -> None:
     """Types, NOT NULL, uniqueness, keys and the world's own invariants."""
-    origin = world.file("populate")
-    for name, table in world.schema.tables.items():
+    # Run here first, so that one with a misspelt table is blamed on its file.
+    for name, sql in world.settings.invariants.items():
+        with world.blamed("world.toml", name):
+            record.connection.execute(f"DESCRIBE {sql}")
+    for fault in contract_faults(record, world.settings.invariants):
+        raise InputError(f"{world.file('populate')}: {fault}")
+
+
+def contract_faults(record: Record, invariants: Mapping[str, str]) -> Iterator[str]:
+    for name, table in record.schema.tables.items():
         frame = pl.DataFrame(record.connection.sql(f"FROM {quoted(name)}"))
         try:
             _contract(table).validate(frame)
@@ -31,15 +41,9 @@ def check_world(world: World, record: Record) -> None:
                 # In SQL, rows that hold a NULL never clash.
                 pa.DataFrameSchema(unique=list(columns)).validate(frame.drop_nulls(columns))
         except SchemaError as error:
-            raise InputError(f"{origin}: {name}: {str(error).splitlines()[0]}") from error
-    broken = record.violations({}, world.schema.tables)
-    # Every invariant is run, so that one with a misspelt table cannot pass unseen.
-    for name, sql in world.settings.invariants.items():
-        with world.blamed("world.toml", name):
-            if record.connection.execute(sql).fetchone():
-                broken.append(name)
-    if broken:
-        raise InputError(f"{origin}: once the world is filled, this does not hold: {broken[0]}")
+            yield f"{name}: {str(error).splitlines()[0]}"
+    for broken in record.violations(invariants, record.schema.tables):
+        yield f"once the world is filled, this does not hold: {broken}"
 
 
 def _contract(table: Table) -> pa.DataFrameSchema:

@@ -8,7 +8,7 @@ from golddiff.engine.candidate import Candidate, Rejected
 from golddiff.engine.client import TracedCall, texts
 from golddiff.engine.instance import Copy
 from golddiff.engine.schema import quoted
-from golddiff.engine.seeds import ID_LENGTH
+from golddiff.engine.seeds import id_pattern
 from golddiff.engine.tool import Tool
 from golddiff.schemas.base import Json, Row
 from golddiff.schemas.cases import Change
@@ -48,8 +48,7 @@ def _assembled(text: str, told: str, seen: set[str]) -> bool:
 def check_no_leak(
     candidate: Candidate, gold: Sequence[Change], targets: Sequence[list[Row]], copy: Copy
 ) -> Json:
-    prefixes = "|".join(copy.instance.rules.id_prefixes.values())
-    if prefixes and (found := re.search(rf"({prefixes})_[0-9a-z]{{{ID_LENGTH}}}", candidate.request)):
+    if found := id_pattern(copy.instance.rules.id_prefixes.values()).search(candidate.request):
         raise Rejected("no leak", f"the request holds the id {found[0]}")
 
     unstated = candidate.request

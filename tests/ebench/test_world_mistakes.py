@@ -27,7 +27,7 @@ def build(folder, *edits, **settings):
         ("schema.sql", "CREATE TABLE books", "CREAT TABLE books", "CREAT.*syntax"),
         ("schema.sql", "pages INTEGER", "pages SMALLINT", "books.pages must have one of the types"),
         ("schema.sql", "REFERENCES members", "REFERENCES people", "people, which is not a table"),
-        ("schema.sql", "DEFAULT ''", "DEFAULT (datetime('now'))", "datetime does not exist"),
+        ("schema.sql", "DEFAULT ''", "DEFAULT (datetime('now'))", "default of .* must be a number"),
         ("schema.sql", "", "ATTACH ':memory:' AS other;", "only CREATE TABLE"),
         ("world.toml", '"library"', "library", "line 1"),
         ("world.toml", "tasks = 12", "task = 12", "task: Extra"),

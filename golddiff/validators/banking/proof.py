@@ -19,6 +19,13 @@ REFUSED = "婉拒"
 
 def prove(case: BankingCase, to_rewrite: str = "") -> Json:
     """The evidence, or `Rejected`. `to_rewrite` is a passage that is in mainland wording on purpose."""
+    evidence = prove_checks(case)
+    if foreign := foreign_wording(_own_text(case, to_rewrite)):
+        raise Rejected("Taiwanese script", "、".join(foreign))
+    return evidence
+
+
+def prove_checks(case: BankingCase) -> Json:
     calls = [Call(call.name, call.arguments, "", "") for call in case.reference[0].calls]
     right = Attempt(case.reference_answer, calls, case.system + case.message)
     rules = {at: check for at, check in enumerate(case.checks) if not isinstance(check, Judged)}
@@ -39,8 +46,6 @@ def prove(case: BankingCase, to_rewrite: str = "") -> Json:
         if verdict.passed:
             raise Rejected("lazy replies fail", f"{name} passes")
         scores[name] = round(verdict.score, 2)
-    if foreign := foreign_wording(_own_text(case, to_rewrite)):
-        raise Rejected("Taiwanese script", "、".join(foreign))
     return {
         "reference passes": {
             "rule_checks": len(rules),

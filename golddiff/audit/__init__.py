@@ -1,0 +1,1 @@
+"""Checks on a finished dataset, ours or another's."""

@@ -1,0 +1,145 @@
+"""Read and check other people's data, in the layouts of BFCL and Twinkle Eval."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
+
+from golddiff.audit.findings import Findings
+from golddiff.audit.gold_calls import check_gold_calls
+from golddiff.audit.lines import nested, rows
+from golddiff.audit.repeats import Item
+from golddiff.errors import InputError
+from golddiff.schemas.base import Json, explain
+from golddiff.schemas.single_turn import Expected
+
+ANSWERS = "possible_answer"
+# BFCL's categories that have no answer file, and the one file of its data that holds no cases.
+_UNANSWERED = ("relevance",)
+_INDEX = "format_sensitivity"
+# Their gold is written in another language's terms.
+_OTHER_LANGUAGES = ("_java", "_javascript", "_sql")
+
+_GOLD = TypeAdapter(list[Expected])
+
+
+class _Function(BaseModel, extra="allow"):
+    name: str
+
+
+class _Message(BaseModel):
+    role: str
+    content: Any = ""
+
+
+def _as_turns(question: Any) -> Any:
+    """Twinkle has one list of messages, where BFCL has a list for each turn."""
+    flat = isinstance(question, list) and all(isinstance(message, dict) for message in question)
+    return [question] if flat else question
+
+
+class _Question(BaseModel):
+    question: Annotated[list[list[_Message]], BeforeValidator(_as_turns), Field(min_length=1)]
+    functions: list[_Function] | None
+
+
+class PeerDataset:
+    def __init__(self, path: Path, findings: Findings) -> None:
+        self.items: list[Item] = []
+        self.layout = "twinkle"
+        self._findings = findings
+        # By case: the tools on offer, and the accepted calls.
+        self._golds: list[tuple[str, list[Json], list[Expected]]] = []
+        for file in _files(path):
+            self._read(file, file.relative_to(path).as_posix() if path.is_dir() else file.name)
+        if not self.items:
+            first = findings.report(self.layout, 0).findings[:1]
+            raise InputError(
+                f"{path} holds no case in the layout of golddiff, BFCL or Twinkle Eval."
+                + "".join(f" {finding.message}" for finding in first)
+            )
+
+    def check(self) -> None:
+        for case_id, functions, gold in self._golds:
+            check_gold_calls(case_id, functions, gold, self._findings)
+
+    def _read(self, file: Path, name: str) -> None:
+        found = list(self._identified(file, name))
+        if not any("question" in row for _, _, row in found):
+            self._findings.not_run("all", f"No row of {name} has a `question`.")
+            return
+        twinkle = any("functions" in row or "answer" in row for _, _, row in found)
+        self.layout = self.layout if twinkle else "bfcl"
+        answers = {} if twinkle else self._answers(file, name, [case_id for _, case_id, _ in found])
+        for where, case_id, row in found:
+            try:
+                given = nested(row.get("functions", row.get("function")), where)
+                asked = _Question(question=nested(row.get("question"), where), functions=given)
+                self.items.append(_item(case_id, name, asked, row))
+                answer = nested(row.get("answer"), where) if twinkle else answers.get(case_id)
+                if asked.functions is None or file.stem.endswith(_OTHER_LANGUAGES):
+                    self._findings.not_run("gold calls", f"{name} does not list its tools in Python's terms.")
+                elif twinkle or answer is not None:
+                    if not isinstance(answer, dict):
+                        raise ValueError("it has no answer with a `ground_truth`")
+                    gold = _GOLD.validate_python(nested(answer.get("ground_truth"), where))
+                    self._golds.append((case_id, given, gold))
+            except ValueError as error:
+                problem = explain(error) if isinstance(error, ValidationError) else error
+                self._findings.error("contract", case_id, f"{where}: {problem}.")
+
+    def _identified(self, file: Path, name: str) -> Iterator[tuple[str, str, Json]]:
+        seen: dict[str, str] = {}
+        for where, row in rows(file, name, self._findings):
+            case_id = str(row.get("id", where))
+            if seen.setdefault(case_id, where) != where:
+                self._findings.error("ids", case_id, f"{where}, has the id of {seen[case_id]}.")
+            yield where, case_id, row
+
+    def _answers(self, file: Path, name: str, ids: Sequence[str]) -> dict[str, Json]:
+        path = file.parent / ANSWERS / file.name
+        if not path.exists():
+            if not file.stem.endswith(_UNANSWERED):
+                self._findings.not_run("gold calls", f"{name} has no file in {ANSWERS}/.")
+            return {}
+        name = f"{ANSWERS}/{file.name}"
+        answers = {case_id: row for _, case_id, row in self._identified(path, name)}
+        asked = Counter(ids)
+        for case_id in asked:
+            if case_id not in answers:
+                self._findings.error("ids", case_id, f"{name} has no answer with this id.")
+        for case_id in answers:
+            if case_id not in asked:
+                self._findings.error("ids", case_id, f"{name} answers this id, which no question has.")
+        paired = zip((i for i in asked if i in answers), (i for i in answers if i in asked), strict=True)
+        for question, answer in paired:
+            if question != answer:
+                self._findings.error(
+                    "ids", question, f"BFCL pairs by position, and {name} has {answer} here."
+                )
+        return answers
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise InputError(f"{path}: there is no such file or folder.")
+    if bfcl := sorted(file for file in path.glob("BFCL_*.json") if not file.stem.endswith(_INDEX)):
+        return bfcl
+    found = sorted(file for file in path.rglob("*.json*") if file.suffix in (".json", ".jsonl"))
+    return [file for file in found if file.is_file() and file.parent.name != ANSWERS]
+
+
+def _item(case_id: str, name: str, asked: _Question, row: Json) -> Item:
+    messages = [message for turn in asked.question for message in turn]
+    said = [str(message.content) for message in messages if message.role == "user"]
+    tools = [function.model_dump() for function in asked.functions or ()]
+    known = ("question", "function", "functions", "answer")
+    rest = {key: value for key, value in row.items() if key not in known and not key.endswith("id")}
+    others = [message.content for message in messages if message.role != "user"]
+    setting = json.dumps([tools, others, rest], sort_keys=True)
+    return Item(case_id, name, said[0] if said else "", "\n".join(said), setting)

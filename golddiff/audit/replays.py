@@ -1,0 +1,57 @@
+"""Play a stored case on its world: its reference must pass, and less than the reference must not."""
+
+from collections.abc import Callable, Sequence
+
+from pydantic_core import to_json
+
+from golddiff.audit.findings import Findings
+from golddiff.dataset.episodes import open_episode
+from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.engine.seeds import id_pattern
+from golddiff.schemas.cases import ReferenceCall
+from golddiff.schemas.ebench import EbenchCase
+from golddiff.schemas.multi_turn import MultiTurnCase
+
+Calls = Sequence[ReferenceCall]
+
+
+def check_replays(case: EbenchCase | MultiTurnCase, worlds: StoredWorlds, findings: Findings) -> None:
+    world = worlds.playable(case.world, case.instance)
+    ids = id_pattern(world.instance.rules.id_prefixes.values())
+    with open_episode(case, worlds) as episode:
+        known = set(ids.findall(f"{case.system} {case.asked}"))
+        for turn in case.reference:
+            for call in turn.calls:
+                for unknown in sorted(set(ids.findall(to_json(call.arguments).decode())) - known):
+                    findings.error(
+                        "grounded", case.id, f"Nothing tells the solver {unknown}, passed to {call.name}."
+                    )
+                result = episode.call(call.name, call.arguments)
+                if "error" in result:
+                    findings.error(
+                        "reference", case.id, f"Its call of {call.name} is refused: {result['error']}"
+                    )
+                    return
+                known.update(ids.findall(to_json(result).decode()))
+            known.update(ids.findall(episode.end_turn(turn.reply) or ""))
+        verdict = episode.grade()
+    if not verdict.passed:
+        findings.error("reference", case.id, f"The reference fails. {verdict.reason}")
+
+    def writes(calls: Calls) -> Calls:
+        return [call for call in calls if world.tools[call.name].writes]
+
+    # Reads change nothing, so only the writes need replaying.
+    lazy: dict[str, Callable[[Calls], Calls]] = {
+        "Doing nothing": lambda calls: [],
+        "Leaving out each turn's last write": lambda calls: writes(calls)[:-1],
+    }
+    for description, keep in lazy.items():
+        with open_episode(case, worlds) as episode:
+            for turn in case.reference:
+                for call in keep(turn.calls):
+                    episode.call(call.name, call.arguments)
+                episode.end_turn(turn.reply)
+            if episode.grade().passed:
+                findings.error("lazy solver", case.id, f"{description} passes.")
+                return

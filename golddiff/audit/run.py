@@ -1,0 +1,57 @@
+"""Audit a dataset in whichever layout it has, and write the findings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from golddiff.audit.findings import Findings
+from golddiff.audit.ours import check_ours, check_shared_worlds
+from golddiff.audit.peers import PeerDataset
+from golddiff.audit.repeats import check_overlap, check_repeats
+from golddiff.audit.stored import StoredDataset
+from golddiff.dataset.folder import MANIFEST, expanded, write_text
+from golddiff.schemas.audit import AuditReport
+from golddiff.schemas.base import Json
+
+
+def audit(path: str, against: Sequence[str] = (), worlds: Sequence[str] = ()) -> AuditReport:
+    findings = Findings()
+    dataset = _read(path, findings)
+    for other_path in against:
+        unread = Findings()
+        other = _read(other_path, unread)
+        if lost := unread.report(other.layout, 0).errors:
+            findings.not_run("overlap", f"{lost} rows of {other_path} are broken, so some were not compared.")
+        check_overlap(dataset.items, other.items, other_path, findings)
+        if isinstance(dataset, StoredDataset) and isinstance(other, StoredDataset):
+            check_shared_worlds(dataset, other, findings)
+    if isinstance(dataset, StoredDataset):
+        check_ours(dataset, worlds, findings)
+    else:
+        dataset.check()
+    check_repeats(dataset.items, findings)
+    return findings.report(dataset.layout, len(dataset.items))
+
+
+def summary(report: AuditReport) -> list[Json]:
+    counts = Counter((finding.severity, finding.check) for finding in report.findings)
+    return [{"severity": severity, "check": check, "findings": n} for (severity, check), n in counts.items()]
+
+
+def write_report(report: AuditReport, path: str, json_file: str | None, html_file: str | None) -> None:
+    if json_file:
+        write_text(expanded(json_file), report.model_dump_json(indent=1) + "\n")
+    if html_file:
+        templates = Environment(
+            loader=PackageLoader("golddiff.audit"), autoescape=True, undefined=StrictUndefined
+        )
+        groups = [list(group) for _, group in groupby(report.findings, lambda f: (f.severity, f.check))]
+        page = templates.get_template("audit.html").render(report=report, path=path, groups=groups)
+        write_text(expanded(html_file), page)
+
+
+def _read(path: str, findings: Findings) -> StoredDataset | PeerDataset:
+    found = expanded(path)
+    return StoredDataset(found, findings) if (found / MANIFEST).exists() else PeerDataset(found, findings)
