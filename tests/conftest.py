@@ -1,8 +1,12 @@
+import json
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 import golddiff
+from golddiff.cli.main import main
 from golddiff.pipeline.build import build, plan
 from golddiff.schemas.settings import BuildSettings
 
@@ -37,3 +41,54 @@ def library_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def library(library_folder):
     return golddiff.load(library_folder, worlds=[LIBRARY])
+
+
+@pytest.fixture(autouse=True)
+def no_real_endpoint(monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "GOLDDIFF_JUDGE_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+    folder: Path | None = None
+    requests: list | None = None
+
+    @property
+    def scores(self):
+        return scores_in(self.folder / "score.json")
+
+    @property
+    def attempts(self):
+        return [json.loads(line) for line in (self.folder / "attempts.jsonl").read_bytes().splitlines()]
+
+
+def scores_in(path):
+    """The first run's scores, by subset."""
+    return json.loads(path.read_bytes())["runs"][0]["subsets"]
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs `golddiff` in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["golddiff", *map(str, arguments), "--world", str(LIBRARY)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Ran(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sampler_folder(tmp_path_factory):
+    """A few cases of every subset. Copy it before changing it."""
+    out = tmp_path_factory.mktemp("sampler") / "dev"
+    build_here(out, "ebench", worlds=[str(LIBRARY)], size=6)
+    build_here(out, "twtool", size=16)
+    build_here(out, "twbank", size=30)
+    return out

@@ -25,7 +25,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
 # BFCL lets a variable of the question, such as data['sales'], stand for a value of any type.
 _VARIABLE = re.compile(r"[A-Za-z_][\w.\[\]'\"]*")
 
-Problem = tuple[str, str, bool]  # the check, what is wrong, and whether no valid call can pass
+Problem = tuple[str, str, bool]  # the check, what is wrong, and whether that is certain
 
 
 def check_gold_calls(
@@ -44,42 +44,48 @@ def _call_problems(schema: Json, accepted: dict[str, list[Any]]) -> Iterator[Pro
     declared = _object(schema.get("properties"))
     required = [name for name in _array(schema.get("required")) if isinstance(name, str)]
     for name in required:
-        if name not in accepted:
-            yield "missing argument", f"the gold lacks {name}, which is required", True
+        if accepted.get(name, [OMITTED]) == [OMITTED]:
+            yield "missing argument", f"the gold has no value for {name}, which is required", True
+        elif OMITTED in accepted[name]:
+            yield "missing argument", f"the gold lets {name} be left out, and it is required", False
     for name, values in accepted.items():
-        omittable = OMITTED in values and name not in required
         if not values:
             yield "no accepted value", f"the gold accepts no value for {name}", True
         elif name not in declared:
             yield (
                 "undeclared argument",
                 f"the gold has {name}, which the tool does not declare",
-                not omittable,
+                values != [OMITTED],
             )
         else:
-            field = _object(declared[name])
-            given = [value for value in values if value != OMITTED]
-            faults = [fault for value in given if (fault := _fault(name, value, field))]
-            hopeless = len(faults) == len(values) - values.count(OMITTED) and OMITTED not in values
-            # A null beside "" only says again that the argument may be left out.
-            for check, problem, certain in faults:
-                if certain or not omittable:
-                    yield check, problem, hopeless and all(sure for _, _, sure in faults)
+            yield from _value_problems(name, values, _object(declared[name]))
 
 
-def _fault(name: str, value: Any, field: Json) -> Problem | None:
+def _value_problems(name: str, values: list[Any], field: Json) -> Iterator[Problem]:
+    # A null beside "" only says again that the argument may be left out.
+    given = [value for value in values if value != OMITTED and (value is not None or OMITTED not in values)]
+    faults = [fault for value in given if (fault := _fault(name, value, field))]
+    doubtful = any(value is None or _is_variable(value, field) for value in given)
+    for check, problem in faults:
+        yield check, problem, len(faults) == len(values) and not doubtful
+
+
+def _is_variable(value: Any, field: Json) -> bool:
+    return isinstance(value, str) and field.get("type") != "string" and bool(_VARIABLE.fullmatch(value))
+
+
+def _fault(name: str, value: Any, field: Json) -> tuple[str, str] | None:
     kind = field.get("type")
     types = _TYPES.get(kind) if isinstance(kind, str) else None
     whole = kind == "integer" and isinstance(value, float) and value.is_integer()
     if types and type(value) not in types and not whole:
-        doubtful = value is None or (isinstance(value, str) and bool(_VARIABLE.fullmatch(value)))
-        return "type", f"{name} is declared as {kind}, and the gold has {_shown(value)}", not doubtful
+        return "type", f"{name} is declared as {kind}, and the gold has {_shown(value)}"
     if isinstance(value, list):
         items = _object(field.get("items")) | ({"enum": field["enum"]} if "enum" in field else {})
         return next(filter(None, (_fault(f"an item of {name}", item, items) for item in value)), None)
     choices = _array(field.get("enum"))
     if choices and canonical(str(value)) not in [canonical(str(choice)) for choice in choices]:
-        return "enum", f"{name} is {_shown(value)} in the gold, and its enum is {_shown(choices)}", True
+        return "enum", f"{name} is {_shown(value)} in the gold, and its enum is {_shown(choices)}"
     return None
 
 

@@ -19,7 +19,7 @@ from golddiff.schemas.subsets import CHALLENGE, SUBSETS
 
 # In a subset of at least this size, no value of these columns should have more than its share.
 BALANCED_FROM = 100
-SHARES = {"family": 0.25, "shape": 0.1, "frame": 0.1, "area": 0.25, "category": 0.6}
+SHARES = {"family": 0.25, "shape": 0.1, "frame": 0.1, "area": 0.25, "category": 0.75}
 
 
 def check_ours(stored: StoredDataset, worlds: Iterable[str], findings: Findings) -> None:

@@ -81,7 +81,7 @@ class PeerDataset:
                 self.items.append(_item(case_id, name, asked, row))
                 answer = nested(row.get("answer"), where) if twinkle else answers.get(case_id)
                 if asked.functions is None or file.stem.endswith(_OTHER_LANGUAGES):
-                    self._findings.not_run("gold calls", f"{name} does not list its tools in Python's terms.")
+                    self._findings.not_run("gold calls", f"{name} has no tools with Python's types.")
                 elif twinkle or answer is not None:
                     if not isinstance(answer, dict):
                         raise ValueError("it has no answer with a `ground_truth`")

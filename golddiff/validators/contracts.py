@@ -27,7 +27,7 @@ def check_world(world: World, record: Record) -> None:
     # Run here first, so that one with a misspelt table is blamed on its file.
     for name, sql in world.settings.invariants.items():
         with world.blamed("world.toml", name):
-            record.connection.execute(f"DESCRIBE {sql}")
+            record.connection.execute(f"DESCRIBE {sql}").fetchall()
     for fault in contract_faults(record, world.settings.invariants):
         raise InputError(f"{world.file('populate')}: {fault}")
 

@@ -85,7 +85,7 @@ def test_the_next_build_recovers_from_one_killed_between_the_renames(out):
 def test_rows_that_break_the_contract_are_not_moved_into_place(out, library, library_folder):
     with (
         pytest.raises(BuildError, match="breaks its contract"),
-        writing(out, ["ebench"], force=False) as writer,
+        writing(out, ["ebench"], "dev", force=False) as writer,
     ):
         for _ in range(2):
             writer.add_case("ebench", library.cases()[0], {})
@@ -94,7 +94,7 @@ def test_rows_that_break_the_contract_are_not_moved_into_place(out, library, lib
 
 
 def test_two_builds_do_not_write_one_folder(out):
-    with writing(out, ["ebench"], force=False), pytest.raises(InputError, match="Another build"):
+    with writing(out, ["ebench"], "dev", force=False), pytest.raises(InputError, match="Another build"):
         build_here(out, "ebench", **SMALL)
 
 

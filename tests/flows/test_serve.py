@@ -1,5 +1,6 @@
 """One `golddiff serve`, used as its own output says."""
 
+import hmac
 import json
 import re
 import shlex
@@ -13,7 +14,7 @@ import pytest
 
 import golddiff
 from tests.conftest import LIBRARY, replay
-from tests.support import GOLDDIFF, environment, processes_in, wait_until
+from tests.support import GOLDDIFF, contents, environment, processes_in, wait_until
 
 PATIENCE = 300
 
@@ -30,7 +31,7 @@ class Served:
 
     @property
     def commands(self):
-        found = re.finditer(r"(?m)^  (.* deployment run build-(\w+)/default --watch)$", self.output)
+        found = re.finditer(r"(?m)^  (.* deployment run (?:build-)?([\w-]+)/default --watch)$", self.output)
         return {match[2]: match[1] for match in found}
 
     @property
@@ -62,7 +63,7 @@ def served(tmp_path_factory):
     folder, terminal = tmp_path_factory.mktemp("serve here"), tmp_path_factory.mktemp("terminal")
     with (terminal / "serve.log").open("w") as log:
         process = subprocess.Popen(
-            [GOLDDIFF, "serve"],
+            [GOLDDIFF, "serve", "--cron", "0 3 1 1 *"],
             cwd=folder,
             env=environment(terminal),
             stdout=log,
@@ -72,8 +73,14 @@ def served(tmp_path_factory):
         )
     served = Served(process, folder, terminal)
     try:
-        wait_until(lambda: len(served.commands) >= 3 or process.poll() is not None, PATIENCE)
-        assert served.commands.keys() == {"ebench", "twtool", "twbank"}, served.output
+        wait_until(lambda: len(served.commands) >= 5 or process.poll() is not None, PATIENCE)
+        assert served.commands.keys() == {
+            "ebench",
+            "twtool",
+            "twbank",
+            "regenerate-holdout",
+            "audit-dataset",
+        }, served.output
         yield served
     finally:
         process.kill()
@@ -118,6 +125,35 @@ def test_a_run_with_bad_input_fails_and_says_why(served):
     assert run.returncode == 1
     (failed,) = served.api("/flow_runs/filter", {"flow_runs": {"state": {"type": {"any_": ["FAILED"]}}}})
     assert "atlantis is neither an installed world" in failed["state"]["message"]
+
+
+def test_the_holdout_is_scheduled_and_needs_its_secret(served):
+    (schedule,) = served.api("/deployments/name/regenerate-holdout/default")["schedules"]
+    assert (schedule["schedule"]["cron"], schedule["parameters"]) == ("0 3 1 1 *", {"rotate": True})
+    run = served.run("regenerate-holdout", worlds=[str(LIBRARY)])
+    assert run.returncode == 1 and "There is no secret" in served.output
+    assert not (served.folder / ".golddiff" / "holdout.secret").exists()
+
+
+def test_a_holdout_is_built_and_audited_and_its_secret_is_in_no_record(served):
+    secret = "c0ffee" * 8
+    (served.folder / ".golddiff" / "holdout.secret").write_text(secret)
+    run = served.run("regenerate-holdout", worlds=[str(LIBRARY)], rotate=True, workers=1)
+    assert run.returncode == 0, run.stdout + served.output
+    (holdout,) = (served.folder / "output").glob("holdout-20*")
+
+    options = {"path": str(holdout), "worlds": [str(LIBRARY)], "json_file": "audit.json"}
+    assert served.run("audit-dataset", against=["output/dev"], **options).returncode == 0
+    assert json.loads((served.folder / "audit.json").read_bytes())["cases"] == 5
+    assert served.run("audit-dataset", against=[str(holdout)], **options).returncode == 1
+
+    key = hmac.new(secret.encode(), holdout.name.removeprefix("holdout-").encode(), "sha256").hexdigest()
+    files = contents(served.folder) | {"the log": served.output.encode()}
+    assert any(holdout.name.encode() in content for name, content in files.items() if "prefect.db" in name)
+    holding = [
+        name for name, content in files.items() if secret.encode() in content or key.encode() in content
+    ]
+    assert holding == [".golddiff/holdout.secret"]
 
 
 def test_ctrl_c_leaves_no_process_behind(served):

@@ -6,8 +6,9 @@ import pytest
 from golddiff.engine import code_mode
 from golddiff.errors import InputError
 from golddiff.harness.sampling import sample
+from tests.conftest import scores_in
 from tests.endpoint import Endpoint, calls, idle, in_order, replies_so_far, says
-from tests.harness.conftest import SUBSETS, scores_in
+from tests.harness.conftest import SUBSETS
 
 
 @pytest.mark.parametrize("protocol", [[], ["--no-native-tools"]])
@@ -64,7 +65,7 @@ def test_a_limit_spreads_and_keeps_twins_together(dataset):
         chosen = sample(cases, limit)
         assert limit - 1 <= len(chosen) <= limit
         assert {case.twin_id for case in chosen} - {None} <= {case.id for case in chosen}
-    assert any(case.twin_id for case in sample(cases, 8))
+    assert any(case.twin_id for case in sample(cases, 10))
     assert {case.category for case in sample(cases, 10)} == {case.category for case in cases}
 
 

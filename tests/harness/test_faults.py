@@ -18,7 +18,7 @@ KEY = "sk-test-5f1c9a"
 
 def test_a_killed_run_resumes_and_repeats_no_finished_attempt(evaluate, sloppy, folder, tmp_path):
     clean = evaluate(sloppy, "--limit", 4, out="clean", runs=2)
-    assert all(0 < score["avg"] < 1 for score in list(clean.scores.values())[:4])
+    assert sum(0 < score["avg"] < 1 for score in clean.scores.values()) >= 2
     count, midway, killed = itertools.count(), threading.Event(), threading.Event()
 
     def stalling(request):

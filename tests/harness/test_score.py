@@ -9,8 +9,8 @@ from statistics import fmean
 import pytest
 
 from golddiff.harness.intervals import paired, wilson
+from tests.conftest import scores_in
 from tests.endpoint import Endpoint, References, failure, idle, in_order, replies_so_far, says
-from tests.harness.conftest import scores_in
 
 
 def test_rates_over_runs(evaluate, references, dataset):

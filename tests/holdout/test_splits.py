@@ -88,7 +88,7 @@ def test_novel_tasks_have_the_shapes_that_are_set_aside(order, monkeypatch):
     sizes = settings.holdout.model_copy(update={"sizes": {"ebench": 9}})
     settings = settings.model_copy(update={"worlds": ("music",), "world_scale": 1, "holdout": sizes})
     groups = plan(["ebench"], settings)["ebench"]
-    cases = [proven.case for _, proven in Selection("ebench", settings, groups).cases(run_here)]
+    cases = [proven.case for _, proven in Selection("ebench", settings, groups, print).cases(run_here)]
     assert {case.novel for case in cases} == {True, False}
     for case in cases:
         monkeypatch.setattr(Shape, "name", case.shape)
@@ -130,8 +130,8 @@ def test_a_training_split_overlaps_neither(order, tmp_path):
 def test_a_request_that_another_dataset_has_is_replaced():
     settings = BuildSettings(size=10, split="train")
     groups = plan(["twbank"], settings)["twbank"]
-    taken = {proven.case.asked for _, proven in Selection("twbank", settings, groups).cases(run_here)}
-    selection = Selection("twbank", settings, groups, taken)
+    taken = {proven.case.asked for _, proven in Selection("twbank", settings, groups, print).cases(run_here)}
+    selection = Selection("twbank", settings, groups, print, taken)
     again = {proven.case.asked for _, proven in selection.cases(run_here)}
     assert len(again) == 10
     assert not again & taken

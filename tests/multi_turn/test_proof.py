@@ -178,7 +178,10 @@ def skip_quiet_turns(monkeypatch):
 
 def test_a_grader_that_skips_a_question_is_not_strict(skip_quiet_turns):
     conversations = (composed("rail", "base", number) for number in range(2000))
-    conversation = next(found for found in conversations if found.exchanges[0].expects == "answer")
+    wanted = (("answer", "act"), ("answer", "answer", "act"))
+    conversation = next(
+        found for found in conversations if tuple(each.expects for each in found.exchanges) in wanted
+    )
     proved("rail", conversation)
     skip_quiet_turns([])
     assert_rejected("strict", "nobody asked for", "rail", conversation)

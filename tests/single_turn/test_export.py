@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from io import StringIO
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -157,7 +158,7 @@ def test_bad_input_is_refused_and_loses_nothing(dataset, folder, library, tmp_pa
 def test_a_full_disk_leaves_the_earlier_export_whole(dataset, cases, tmp_path):
     export(SimpleNamespace(cases=lambda: cases[:2]), "bfcl", tmp_path)
     before = contents(tmp_path)
-    full = patch("pathlib.Path.write_bytes", side_effect=[1, OSError(28, "No space left on device")])
+    full = patch("pathlib.Path.open", side_effect=[StringIO(), OSError(28, "No space left on device")])
     with full, pytest.raises(BuildError, match="No space"):
         export(dataset, "bfcl", tmp_path)
     assert contents(tmp_path) == before

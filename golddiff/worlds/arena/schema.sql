@@ -26,6 +26,7 @@ CREATE TABLE heroes (
     ranged BOOLEAN NOT NULL,
     win_percent INTEGER NOT NULL,
     pick_percent INTEGER NOT NULL,
+    ban_percent INTEGER NOT NULL,
     min_level INTEGER NOT NULL,
     list_price INTEGER NOT NULL,
     price INTEGER NOT NULL,

@@ -29,6 +29,7 @@ def heroes(fill: Fill) -> Iterator[Row]:
             "ranged": role == "archer" or (role in ("mage", "support") and rng.random() < 0.8),
             "win_percent": round(rng.gauss(50, 3)),
             "pick_percent": round(fame * 160),
+            "ban_percent": round(120 * fame * rng.random()),
             "min_level": rng.choice([1, 1, 1, 15, 25, 35, 45]),
             "list_price": price,
             "price": price * (100 - percent_off) // 100,

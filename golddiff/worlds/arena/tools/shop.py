@@ -21,8 +21,8 @@ def list_heroes(ctx: Context, page: Page = 1) -> Json:
 
 @read_tool
 def get_hero(ctx: Context, hero_id: HeroId) -> Json:
-    """Get a hero, with what lists leave out: faction, difficulty, whether it is ranged, its win and pick
-    rates across the game, its release date, and the level that a player needs to get it."""
+    """Get a hero, with what lists leave out: faction, difficulty, whether it is ranged, its win, pick and
+    ban rates across the game, its release date, and the level that a player needs to get it."""
     return ctx.get("heroes", hero_id)
 
 
