@@ -27,7 +27,13 @@ DifficultyOption = Annotated[
     str | None, Option(help="ebench: easy, medium or hard.", show_default="a third of each")
 ]
 WorkersOption = Annotated[int | None, Option(help="Worker processes.", show_default="one a core, up to 4")]
-ForceOption = Annotated[bool, Option("--force", help="Build into a folder that is not a dataset.")]
+ForceOption = Annotated[
+    bool, Option("--force", help="Build into a folder that is not a dataset, or erase a calibration.")
+]
+ModelsOption = Annotated[
+    str | None, Option(metavar="FILE", help="Models and their roles, in TOML.", show_default="none")
+]
+DaskOption = Annotated[str | None, Option(metavar="ADDRESS", help="Run the work on this Dask scheduler.")]
 
 
 def build(
@@ -48,8 +54,12 @@ def build(
         list[str] | None,
         Option(metavar="DIR", help="Share no request with this dataset. Repeat it for several."),
     ] = None,
+    dask: DaskOption = None,
+    models: ModelsOption = None,
     force: ForceOption = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Check the settings and print the plan.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check the settings and print the plan and its cost.")
+    ] = False,
 ) -> None:
     """Build a dataset. Only the suites named are replaced, all at once or not at all."""
     from golddiff.pipeline.build import plan
@@ -65,6 +75,8 @@ def build(
         workers=workers,
         force=force,
         split=split,
+        models=models,
+        dask=dask,
         against=against or (),
     )
     planned = plan(suites or (), settings)
@@ -97,6 +109,8 @@ def holdout(
         Option("--world", metavar="PATH", help="The folder of a world that is not installed."),
     ] = None,
     workers: WorkersOption = None,
+    dask: DaskOption = None,
+    models: ModelsOption = None,
     force: ForceOption = False,
 ) -> None:
     """Build a private split with a dev set's settings and 3/7 of its size."""
@@ -106,7 +120,9 @@ def holdout(
 
     epoch = private.current_quarter() if epoch is None else epoch
     folder = private.default_folder(epoch) if out is None else out
-    order = private.HoldoutOrder(like, secret_file, epoch, folder, suites or [], worlds or [], workers, force)
+    order = private.HoldoutOrder(
+        like, secret_file, epoch, folder, suites or [], worlds or [], workers, force, models, dask
+    )
     missing = not os.path.lexists(expanded(secret_file))
     secret = private.new_secret() if missing else private.read_secret(secret_file)
     chosen, settings = order.suites_and_settings(secret)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import golddiff
-from golddiff.cli import auditing, building, evaluating, exporting, mcp, reading
+from golddiff.cli import auditing, building, calibrating, evaluating, exporting, mcp, reading
 from golddiff.errors import BuildError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ for command in (
     building.sample,
     building.serve,
     auditing.audit,
+    calibrating.calibrate,
     reading.show,
     reading.play,
     mcp.mcp,

@@ -31,6 +31,18 @@ def announce(out: str, planned: Plan, settings: BuildSettings, *, dry_run: bool 
     check_target(expanded(out), list(planned), settings.split_name, force=settings.force)
     for subset, total in _totals(planned).items():
         print(f"{'Would build' if dry_run else 'Building'} {total:,} cases of {subset} in {out}", flush=True)
+    if settings.models:
+        from golddiff.pipeline.roles.plan import estimate
+        from golddiff.schemas.roles import read_models
+
+        costs = estimate(read_models(expanded(settings.models)), planned)
+        costs["all roles"] = (
+            sum(count for count, _ in costs.values()),
+            sum(tokens for _, tokens in costs.values()),
+        )
+        for role, (conversations, tokens) in costs.items():
+            print(f"{role}: {conversations:,} model conversations, roughly {tokens:,} tokens")
+        print("Each rejected candidate adds to that, and a cached reply costs nothing.", flush=True)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from golddiff.dataset.folder import challenges
 from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.subsets import SUBSETS
 
@@ -16,5 +17,8 @@ def render_card(manifest: Manifest) -> str:
     )
     languages = {settings["lang"].partition("-")[0] for settings in manifest.settings.values()}
     return templates.get_template("card.md").render(
-        manifest=manifest, subsets=[SUBSETS[name] for name in manifest.counts], languages=sorted(languages)
+        manifest=manifest,
+        subsets=[SUBSETS[name] for name in manifest.counts],
+        challenges=challenges(manifest),
+        languages=sorted(languages),
     )

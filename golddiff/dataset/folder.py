@@ -12,10 +12,11 @@ from golddiff.engine.seeds import digest
 from golddiff.errors import InputError
 from golddiff.schemas.base import explain
 from golddiff.schemas.manifest import FORMAT_VERSION, Manifest, WorldEntry
-from golddiff.schemas.subsets import SUBSETS
+from golddiff.schemas.subsets import CHALLENGE, SUBSETS
 
 MANIFEST = "manifest.json"
 CARD = "README.md"
+CHALLENGE_MANIFEST = "data/challenge_manifest.json"
 
 
 def expanded(path: str | PathLike[str]) -> Path:
@@ -75,7 +76,7 @@ def unchecked_manifest(folder: Path) -> Manifest:
         manifest = Manifest.model_validate(fields)
     except ValidationError as error:
         raise InputError(f"{path} is not a golddiff manifest: {explain(error)}") from None
-    if unknown := [subset for subset in manifest.counts if subset not in SUBSETS]:
+    if unknown := [subset for subset in [*manifest.counts, *manifest.calibration] if subset not in SUBSETS]:
         raise InputError(f"{folder} has the subset {unknown[0]!r}, which this golddiff lacks. Upgrade it.")
     return manifest
 
@@ -94,3 +95,10 @@ def verify(folder: Path, files: Mapping[str, str]) -> None:
                 f"{folder / name} was cut short or changed after the build: its checksum is not the manifest's. "
                 "Converting line endings does that too. Download or build the dataset again."
             )
+
+
+def challenges(manifest: Manifest) -> dict[str, str]:
+    """By the name of each challenge config, its subset."""
+    return {
+        f"{name}_{CHALLENGE}": name for name, found in manifest.calibration.items() if found.challenge_cases
+    }

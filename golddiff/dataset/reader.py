@@ -4,17 +4,18 @@ import threading
 from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 
 from pydantic import ValidationError
 
 from golddiff.dataset.episodes import open_episode
-from golddiff.dataset.folder import expanded, read_manifest, verify
+from golddiff.dataset.folder import challenges, expanded, read_manifest, verify
 from golddiff.dataset.stored_worlds import StoredWorlds
 from golddiff.engine.episode import Episode
 from golddiff.errors import InputError
 from golddiff.schemas.base import explain
 from golddiff.schemas.cases import Case
-from golddiff.schemas.subsets import SUBSETS
+from golddiff.schemas.subsets import CHALLENGE, SUBSETS
 
 
 class Dataset:
@@ -26,7 +27,8 @@ class Dataset:
         verify(self._folder, self._manifest.files)
         given = [worlds] if isinstance(worlds, str | PathLike) else worlds
         self._worlds = StoredWorlds(self._folder, self._manifest.worlds, given)
-        self._cases: dict[str, list[Case]] = {}
+        self._challenges = challenges(self._manifest)
+        self._cases: dict[Path, list[Case]] = {}
         # Without it, threads that start together would each parse every case.
         self._lock = threading.Lock()
 
@@ -36,7 +38,10 @@ class Dataset:
         return list(self._manifest.counts)
 
     def cases(self, subset: str | None = None) -> list[Case]:
-        """The cases of a subset, of a suite, or of the whole dataset. Each column is an attribute."""
+        """The cases of a subset, of its challenge, of a suite, or of the whole dataset. Each column is an attribute."""
+        if subset in self._challenges:
+            with self._lock:
+                return list(self._read(self._challenges[subset], CHALLENGE))
         names = [name for name in self._manifest.counts if subset in (None, name, SUBSETS[name].suite)]
         if not names:
             raise InputError(
@@ -60,16 +65,16 @@ class Dataset:
     def _by_id(self) -> dict[str, Case]:
         return {case.id: case for case in self.cases()}
 
-    def _read(self, name: str) -> list[Case]:
-        if name not in self._cases:
-            subset = SUBSETS[name]
-            path = self._folder / subset.path()
+    def _read(self, name: str, suffix: str | None = None) -> list[Case]:
+        subset = SUBSETS[name]
+        path = self._folder / subset.path(suffix)
+        if path not in self._cases:
             try:
-                self._cases[name] = [
+                self._cases[path] = [
                     subset.case.model_validate_json(line) for line in path.read_bytes().splitlines()
                 ]
             except OSError as error:
                 raise InputError(f"{path}: {error.strerror}") from None
             except ValidationError as error:
                 raise InputError(f"{path}: {explain(error)}") from None
-        return self._cases[name]
+        return self._cases[path]

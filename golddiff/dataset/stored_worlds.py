@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Protocol
 
 import apsw
 import duckdb
@@ -30,6 +31,10 @@ class Playable:
     differ: Differ
     tools: Mapping[str, Tool]
     definitions: list[Json]
+
+
+class Worlds(Protocol):
+    def playable(self, name: str, instance: str) -> Playable: ...
 
 
 class StoredWorlds:

@@ -3,21 +3,30 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic_core import to_json
 
 from golddiff.dataset.card import render_card
 from golddiff.dataset.difficulty import compared
-from golddiff.dataset.folder import CARD, MANIFEST, content_id, read_manifest, sha256, verify
+from golddiff.dataset.folder import (
+    CARD,
+    CHALLENGE_MANIFEST,
+    MANIFEST,
+    content_id,
+    read_manifest,
+    sha256,
+    verify,
+)
 from golddiff.errors import BuildError, InputError
 from golddiff.schemas.base import Json, Model
 from golddiff.schemas.cases import Case
 from golddiff.schemas.contracts import check_subset
-from golddiff.schemas.manifest import Manifest, WorldEntry
+from golddiff.schemas.manifest import FORMAT_VERSION, Calibration, Manifest, WorldEntry
 from golddiff.schemas.subsets import SUBSETS
 
 
@@ -29,16 +38,18 @@ class SuiteReport:
     versions: dict[str, str]
     rejections: dict[str, int]
     validators: list[str]
+    models: Json
     statistics: dict[str, dict[str, int]]
 
 
 class DatasetWriter:
     def __init__(self, out: Path, earlier: Manifest | None, suites: Collection[str], split: str) -> None:
         self.reports: dict[str, SuiteReport] = {}
+        self.calibration: dict[str, Calibration] = {}
         self._out = out
         self._split = split
         self._compared: dict[str, Json] = {}
-        self._new = _beside(out, "new")
+        self._new = beside(out, "new")
         self._counts: Counter[str] = Counter()
         self._worlds: dict[str, WorldEntry] = {}
         self._written: set[str] = set()
@@ -52,6 +63,13 @@ class DatasetWriter:
         for sidecar, row in [(None, case), *sidecars.items()]:
             with self._path(SUBSETS[subset].path(sidecar)).open("ab") as file:
                 file.write(row.model_dump_json().encode() + b"\n")
+
+    def replace_rows(self, name: str, rows: Iterable[Model]) -> None:
+        """With no rows there is no file, since `datasets` cannot load an empty one."""
+        self._replaced.add(name)
+        self._kept.pop(name, None)
+        if lines := [row.model_dump_json().encode() + b"\n" for row in rows]:
+            self._path(name).write_bytes(b"".join(lines))
 
     def add_world(self, name: str, entry: WorldEntry, files: Mapping[str, bytes]) -> None:
         known = self._worlds.get(name)
@@ -69,6 +87,10 @@ class DatasetWriter:
                 check_subset(self._new, subset, self._counts[subset.name])
                 if dev:
                     self._compared[subset.name] = compared(subset, dev, self._new)
+        calibration = {name: self.calibration[name] for name in SUBSETS if name in self.calibration}
+        if calibration:
+            pools = {"format_version": FORMAT_VERSION, "subsets": calibration}
+            self._path(CHALLENGE_MANIFEST).write_bytes(to_json(pools, indent=2) + b"\n")
         files = self._kept | {name: sha256(self._new / name) for name in self._written}
         by_suite = {
             part.name: {suite: getattr(report, part.name) for suite, report in sorted(self.reports.items())}
@@ -77,6 +99,7 @@ class DatasetWriter:
         manifest = Manifest(
             content_id=content_id(files, self._counts, self._worlds),
             split=self._split,
+            calibration=calibration,
             difficulty_beside_dev={name: self._compared[name] for name in SUBSETS if name in self._compared},
             counts={subset: self._counts[subset] for subset in SUBSETS if self._counts[subset]},
             worlds=dict(sorted(self._worlds.items())),
@@ -96,6 +119,9 @@ class DatasetWriter:
         self._counts.update(
             {name: n for name, n in earlier.counts.items() if SUBSETS[name].suite not in suites}
         )
+        self.calibration |= {
+            name: found for name, found in earlier.calibration.items() if SUBSETS[name].suite not in suites
+        }
         self._compared |= earlier.difficulty_beside_dev
         self._worlds |= {name: entry for name, entry in earlier.worlds.items() if entry.suite not in suites}
         for suite in earlier.settings.keys() - suites:
@@ -110,7 +136,7 @@ class DatasetWriter:
         return path
 
     def _move_into_place(self) -> None:
-        old = _beside(self._out, "old")
+        old = beside(self._out, "old")
         if self._out.exists():
             # Whatever else is there stays: other suites, a .git folder, someone's notes.
             gone = {self._out / name for name in self._replaced | self._written}
@@ -156,6 +182,8 @@ def check_target(out: Path, suites: Collection[str], split: str, *, force: bool)
         raise InputError(
             f"{out} holds a {earlier.split} set, and this is a {split} set. Name another folder."
         )
+    if not force and (erased := [name for name in earlier.calibration if SUBSETS[name].suite in suites]):
+        raise InputError(f"This would erase the calibration of {erased[0]} in {out}. Use --force to do so.")
     return earlier
 
 
@@ -166,7 +194,7 @@ def writing(out: Path, suites: Collection[str], split: str, *, force: bool) -> I
     out = out.resolve()
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        held = FileLock(_beside(out, "lock")).acquire(timeout=0)
+        held = FileLock(beside(out, "lock")).acquire(timeout=0)
     except Timeout:
         raise InputError(f"Another build is writing {out}.") from None
     except OSError as error:
@@ -183,14 +211,14 @@ def writing(out: Path, suites: Collection[str], split: str, *, force: bool) -> I
 
 def _tidy(out: Path) -> None:
     """Also puts a dataset back if a build was killed between its two renames."""
-    old = _beside(out, "old")
+    old = beside(out, "old")
     if old.exists() and not out.exists():
         old.rename(out)
     shutil.rmtree(old, ignore_errors=True)
-    shutil.rmtree(_beside(out, "new"), ignore_errors=True)
+    shutil.rmtree(beside(out, "new"), ignore_errors=True)
 
 
-def _beside(out: Path, role: str) -> Path:
+def beside(out: Path, role: str) -> Path:
     return out.with_name(f".{out.name}.golddiff-{role}")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import apsw
 
 from golddiff.engine.context import Context, ToolError
-from golddiff.engine.instance import Instance
+from golddiff.engine.instance import Copy, Instance
 from golddiff.engine.tool import Tool
 from golddiff.schemas.base import Json
 from golddiff.schemas.cases import Change
@@ -46,8 +46,10 @@ class MockBackend(Backend):
 
 
 class WorldBackend(Backend):
-    def __init__(self, instance: Instance, tools: Mapping[str, Tool], actor: str, now: str) -> None:
-        self.copy = instance.episode_copy()
+    def __init__(
+        self, instance: Instance, tools: Mapping[str, Tool], actor: str, now: str, own: Copy | None = None
+    ) -> None:
+        self.copy = own or instance.episode_copy()
         self._tools = tools
         self._context = Context(self.copy, actor, now)
 

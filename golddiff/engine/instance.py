@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from math import inf
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
@@ -138,6 +139,7 @@ class Copy:
                         rows.append(
                             dict(zip((name for name, _ in cursor.get_description()), values, strict=True))
                         )
+                self._refuse_odd_values()
         except SqlError as error:
             if not self._connection.in_transaction:
                 self._connection.execute("BEGIN")
@@ -146,6 +148,12 @@ class Copy:
             raise
         self._connection.execute("RELEASE untrusted")
         return rows
+
+    def _refuse_odd_values(self) -> None:
+        """SQLite stores anything in any column, and no diff could hold these."""
+        for change in self.changes():
+            if any(isinstance(value, bytes) or value in (inf, -inf) for value in change.row.values()):
+                raise ValueError(f"it stores a blob or an infinity in {change.table}")
 
     @contextmanager
     def atomic(self) -> Iterator[None]:

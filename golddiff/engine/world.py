@@ -27,6 +27,8 @@ from golddiff.schemas.base import Json, explain
 from golddiff.schemas.worlds import WorldSettings
 
 ENTRY_POINTS = "golddiff.worlds"
+# On a worker of a cluster: by a world's path on the driver, the folder that holds its copy.
+STAND_INS: dict[str, Path] = {}
 
 
 def read_toml(path: Path) -> Json:
@@ -140,8 +142,12 @@ def installed_world(name: str) -> World:
     raise InputError(f"The world {name!r} is not installed. Installed: {', '.join(installed_worlds())}.")
 
 
-@cache
 def find_world(name_or_path: str) -> World:
+    return _found_world(str(STAND_INS.get(name_or_path, name_or_path)))
+
+
+@cache
+def _found_world(name_or_path: str) -> World:
     if name_or_path in installed_worlds():
         return installed_world(name_or_path)
     folder = Path(name_or_path).resolve()

@@ -4,17 +4,19 @@ from prefect import flow, get_run_logger
 from prefect.artifacts import create_table_artifact
 
 from golddiff.dataset.folder import expanded
-from golddiff.flows.runner import PrefectRunner, one_flow_run
+from golddiff.flows.cluster import job_runner
+from golddiff.flows.runner import one_flow_run
 from golddiff.pipeline.build import Listener, build, plan, summary
-from golddiff.pipeline.workers import worker_pool
 from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.settings import (
     DEFAULT_OUT,
     Against,
     BuildSettings,
+    Dask,
     Difficulty,
     Force,
     Lang,
+    Models,
     Out,
     Scale,
     Seed,
@@ -38,6 +40,8 @@ def build_ebench(
     force: Force = False,
     split: Split = "dev",
     against: Against = None,
+    models: Models = None,
+    dask: Dask = None,
 ) -> None:
     """Build the ebench suite: stateful product tasks, graded on their database diff."""
     settings = BuildSettings(
@@ -51,6 +55,8 @@ def build_ebench(
         force=force,
         split=split,
         against=tuple(against or ()),
+        models=models,
+        dask=dask,
     )
     build_in_flow(out, ["ebench"], settings)
 
@@ -64,10 +70,19 @@ def build_twtool(
     force: Force = False,
     split: Split = "dev",
     against: Against = None,
+    models: Models = None,
+    dask: Dask = None,
 ) -> None:
     """Build the twtool suite: Taiwanese tool calling, in one turn and in conversations."""
     settings = BuildSettings(
-        seed=seed, size=size, workers=workers, force=force, split=split, against=tuple(against or ())
+        seed=seed,
+        size=size,
+        workers=workers,
+        force=force,
+        split=split,
+        against=tuple(against or ()),
+        models=models,
+        dask=dask,
     )
     build_in_flow(out, ["twtool"], settings)
 
@@ -81,10 +96,19 @@ def build_twbank(
     force: Force = False,
     split: Split = "dev",
     against: Against = None,
+    models: Models = None,
+    dask: Dask = None,
 ) -> None:
     """Build the twbank suite: the daily work of a Taiwanese retail bank."""
     settings = BuildSettings(
-        seed=seed, size=size, workers=workers, force=force, split=split, against=tuple(against or ())
+        seed=seed,
+        size=size,
+        workers=workers,
+        force=force,
+        split=split,
+        against=tuple(against or ()),
+        models=models,
+        dask=dask,
     )
     build_in_flow(out, ["twbank"], settings)
 
@@ -104,7 +128,7 @@ def build_in_flow(
 ) -> Manifest:
     planned = plan(suites, settings)
     listener = listener or Listener(warn=get_run_logger().warning)
-    with worker_pool(settings.processes) as pool:
-        manifest = build(expanded(out), planned, settings, PrefectRunner(pool, settings.processes), listener)
+    with job_runner(settings) as runner:
+        manifest = build(expanded(out), planned, settings, runner, listener)
     create_table_artifact(summary(manifest, planned), key="cases-and-rejections", description=f"Built {out}")
     return manifest

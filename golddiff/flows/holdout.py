@@ -11,7 +11,7 @@ from golddiff.flows.runner import one_flow_run
 from golddiff.pipeline.build import Listener
 from golddiff.pipeline.holdout import HoldoutOrder, current_quarter, default_folder, read_secret
 from golddiff.schemas.manifest import Manifest
-from golddiff.schemas.settings import DEFAULT_OUT, DEFAULT_SECRET_FILE, Force, Workers
+from golddiff.schemas.settings import DEFAULT_OUT, DEFAULT_SECRET_FILE, Dask, Force, Models, Workers
 
 
 @flow(name="regenerate-holdout")
@@ -29,11 +29,22 @@ def regenerate_holdout(
     ] = None,
     workers: Workers = None,
     force: Force = False,
+    models: Models = None,
+    dask: Dask = None,
 ) -> None:
     """Build a private split with a dev set's settings."""
     epoch = epoch or (f"{flow_run.scheduled_start_time:%Y-%m-%dT%H%M}" if rotate else current_quarter())
     order = HoldoutOrder(
-        like, secret_file, epoch, out or default_folder(epoch), suites or [], worlds or [], workers, force
+        like,
+        secret_file,
+        epoch,
+        out or default_folder(epoch),
+        suites or [],
+        worlds or [],
+        workers,
+        force,
+        models,
+        dask,
     )
     _build(order)
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,19 +39,19 @@ def one_flow_run() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class PrefectRunner:
-    """A task is a thread that waits for a worker process.
+    """A task is a thread that waits for `execute` to run a job on a worker.
 
     Prefect's own process pool would import Prefect in every worker, at 3 s and 98 MB each.
     """
 
-    pool: Executor
+    execute: Callable[[Callable[[], Any]], Any]
     processes: int
 
     def __call__(self, jobs: Sequence[Callable[[], Any]]) -> Iterator[Any]:
         @task(name="job", cache_policy=NO_CACHE, persist_result=False)
         def run(number: int) -> Any:
             try:
-                return self.pool.submit(jobs[number]).result()
+                return self.execute(jobs[number])
             except BrokenProcessPool:
                 raise BuildError("A worker process died. If memory ran out, try fewer --workers.") from None
 

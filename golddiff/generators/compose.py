@@ -19,7 +19,7 @@ from golddiff.generators.request import PartValues, write_request
 from golddiff.generators.template import Stated
 from golddiff.generators.wording import Wording
 from golddiff.schemas.base import Row
-from golddiff.schemas.ebench import BOUNDARY, CAPABILITIES, FEATURES, FILTERING
+from golddiff.schemas.ebench import BOUNDARY, FEATURES
 
 
 def compose(
@@ -40,8 +40,6 @@ def compose(
         gold.append(stage)
 
     values = {each.part: each.stated for stage in bound for each in stage}
-    clauses = sum(isinstance(part, Clause) for part in shape.parts)
-    needs = shape.needs | ({FILTERING} if clauses > 1 else set())
     unnarrowed = [part for part in shape.parts if not isinstance(part, Clause | Cut)]
     return Candidate(
         family=family.name,
@@ -49,9 +47,9 @@ def compose(
         actor=actor["id"],
         system=_system_prompt(world, wording, actor),
         request=write_request(wording, rng, family.name, shape.parts, values),
-        capabilities=[capability for capability in CAPABILITIES if capability in needs],
-        features=[feature for feature in FEATURES if feature in needs],
-        clauses=clauses,
+        capabilities=shape.capabilities,
+        features=[feature for feature in FEATURES if feature in shape.needs],
+        clauses=shape.clauses,
         actions=[part.name for part in shape.parts if isinstance(part, Action)],
         gold=Program(gold),
         misreadings=dict(misreadings(bound)),

@@ -8,8 +8,8 @@ from itertools import chain, combinations, pairwise, product
 from math import prod
 
 from golddiff.engine.seeds import digest
-from golddiff.generators.parts import Action, Hop, Part, Source
-from golddiff.schemas.ebench import FEATURES, Level, level_of
+from golddiff.generators.parts import Action, Clause, Hop, Part, Source
+from golddiff.schemas.ebench import CAPABILITIES, FEATURES, FILTERING, Level, level_of
 
 Run = tuple[Part, ...]
 
@@ -51,6 +51,15 @@ class Shape:
     @property
     def needs(self) -> set[str]:
         return {need for part in self.parts for need in part.needs}
+
+    @property
+    def clauses(self) -> int:
+        return sum(isinstance(part, Clause) for part in self.parts)
+
+    @cached_property
+    def capabilities(self) -> tuple[str, ...]:
+        needs = self.needs | ({FILTERING} if self.clauses > 1 else set())
+        return tuple(capability for capability in CAPABILITIES if capability in needs)
 
     @cached_property
     def level(self) -> Level:

@@ -1,6 +1,6 @@
 """Fill a world in key order, then repair it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import duckdb
 import networkx as nx
@@ -17,7 +17,26 @@ from golddiff.generators.wording import language, world_words
 from golddiff.schemas.base import Row
 
 
-def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> Record:
+def populate(
+    world: World, seed: str, lang: str = "en", scale: float = 1.0, authored: Sequence[tuple[str, Row]] = ()
+) -> Record:
+    record = unrepaired(world, seed, lang, scale)
+    repair(world, record, authored)
+    return record
+
+
+def repair(world: World, record: Record, authored: Sequence[tuple[str, Row]]) -> None:
+    """`authored` are the rows that a model wrote, each with its table. They join the world first."""
+    try:
+        for name, row in authored:
+            relation, parameters = as_relation(world.schema.tables[name], row, [row])
+            record.connection.execute(f"INSERT INTO {quoted(name)} ({quoted(*row)}) {relation}", parameters)
+        record.connection.execute(getattr(world.module("populate"), "REPAIR", ""))
+    except duckdb.Error as error:
+        raise InputError(f"{world.file('populate')}: REPAIR: {str(error).splitlines()[0]}") from error
+
+
+def unrepaired(world: World, seed: str, lang: str, scale: float) -> Record:
     module = world.module("populate")
     origin = world.file("populate")
     fillers = {filler.target: filler for filler in vars(module).values() if isinstance(filler, Filler)}
@@ -63,8 +82,6 @@ def populate(world: World, seed: str, lang: str = "en", scale: float = 1.0) -> R
         # From here on rows are updated, which DuckDB refuses where keys are declared. Contracts check them.
         for doing, key in deferred.items():
             _link(record.connection, tables[key.table], key, rows_for(doing))
-        doing = "REPAIR"
-        record.connection.execute(getattr(module, doing, ""))
     except (duckdb.Error, ValueError) as error:
         raise InputError(f"{origin}: {doing}: {str(error).splitlines()[0]}") from error
     return record

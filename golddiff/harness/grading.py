@@ -16,6 +16,7 @@ from golddiff.harness.saved import Log, SavedRun
 from golddiff.schemas.cases import Case
 from golddiff.schemas.runs import Attempt, Failure, Plan, Usage
 from golddiff.schemas.subsets import SUBSETS
+from golddiff.validators.banking.scoring import says_something
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,6 @@ class GradedSubset:
             for outcome in self.outcomes
             if outcome.verdict and says_something(outcome.verdict)
         ]
-
-
-def says_something(verdict: Verdict) -> bool:
-    """False for an item whose every weighted check still waits for a judge: it has neither passed nor failed."""
-    if not verdict.provisional:
-        return True
-    return verdict.score > 0 or any(check["passed"] is False for check in verdict.details["checks"])
 
 
 class Grading:

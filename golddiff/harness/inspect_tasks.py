@@ -19,12 +19,12 @@ from golddiff.dataset.folder import read_manifest
 from golddiff.dataset.reader import Dataset
 from golddiff.errors import InputError
 from golddiff.harness.attempt import attempt, regrade
-from golddiff.harness.grading import says_something
 from golddiff.harness.inspect_chat import InspectChat, ask_judge, prompt_message
 from golddiff.schemas.cases import Case
 from golddiff.schemas.runs import Failure, PlayedTurn, Setup
 from golddiff.schemas.settings import DEFAULT_OUT
 from golddiff.schemas.subsets import SUBSETS
+from golddiff.validators.banking.scoring import says_something
 
 T = TypeVar("T")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from golddiff.dataset.folder import challenges
 from golddiff.dataset.reader import Dataset
 from golddiff.errors import BuildError, InputError
 from golddiff.harness.attempt import attempt
@@ -27,9 +28,10 @@ class Job(NamedTuple):
 def plan(
     dataset: Dataset, manifest: Manifest, names: Sequence[str], runs: int, limit: int | None
 ) -> dict[str, Plan]:
-    """`names` are subsets or suites. With none, every subset is run."""
+    """`names` are subsets, challenges or suites. With none, every subset is run."""
     known = {subset: (subset, SUBSETS[subset].suite) for subset in manifest.counts}
-    choices = dict.fromkeys(name for both in known.values() for name in both)
+    narrowed = {subset: name for name, subset in challenges(manifest).items()}
+    choices = dict.fromkeys([*(name for both in known.values() for name in both), *narrowed.values()])
     if unknown := [name for name in names if name not in choices]:
         raise InputError(f"The dataset has no subset or suite {unknown[0]!r}. It has: {', '.join(choices)}.")
     chosen = {
@@ -37,6 +39,9 @@ def plan(
         for subset, both in known.items()
         if not names or set(both) & set(names)
     }
+    for subset, name in narrowed.items():
+        if name in names and subset not in chosen:
+            chosen[subset] = sample(dataset.cases(name), limit)
     # A world that cannot be played is better found before any token is paid for.
     for case in {getattr(case, "instance", ""): case for cases in chosen.values() for case in cases}.values():
         with dataset.episode(case.id):

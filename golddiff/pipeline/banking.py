@@ -1,13 +1,12 @@
 """The `twbank` suite: deal each category's frames in turn, and prove every item."""
 
 import math
-from typing import NoReturn
 
 from golddiff.engine.candidate import Rejected
 from golddiff.engine.seeds import digest, stream
 from golddiff.generators.banking.frames import categories
 from golddiff.generators.banking.items import compose
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion, wants_novel
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, apportion, wants_novel
 from golddiff.schemas.banking import BankingCase, BankingDifficulty, Judged
 from golddiff.schemas.base import Json
 from golddiff.schemas.settings import BuildSettings
@@ -29,7 +28,7 @@ class Banking(Suite):
             # Anchors take at most half of a category, or a small sample would be the same for every seed.
             fixed = min(len(categories()[code].anchors), count // 2) if settings.split_name == "dev" else 0
             if fixed:
-                anchors.append(Group("banking", (code, "anchors"), fixed, caps))
+                anchors.append(Group("banking", (code, "anchors"), fixed, caps, fixed=True))
             drawn.append(
                 Group("banking", (code, "drawn"), count - fixed, caps, slots_per_shard=SLOTS_PER_SHARD)
             )
@@ -65,9 +64,6 @@ class Banking(Suite):
 
     def checks(self) -> list[str]:
         return list(CHECKS)
-
-    def world(self, settings: BuildSettings, use: WorldUse) -> NoReturn:
-        raise TypeError("No banking item is played on a world.")
 
 
 def _dealt(entropy: str, code: str, index: int) -> tuple[str, int]:

@@ -1,17 +1,22 @@
 """A whole build: plan, prove, export the worlds, and move the dataset into place."""
 
 import logging
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from golddiff.dataset.writer import DatasetWriter, SuiteReport, writing
+from golddiff.dataset.writer import DatasetWriter, SuiteReport, beside, writing
+from golddiff.engine.world import find_world, installed_worlds
 from golddiff.pipeline.apart import Apart, check_against, kept_apart
+from golddiff.pipeline.filled import WorldUse
 from golddiff.pipeline.jobs import Runner, WorldExport, run_here
+from golddiff.pipeline.resume import Resuming, versions
 from golddiff.pipeline.select import Selection
-from golddiff.pipeline.suite import Group, WorldUse
+from golddiff.pipeline.suite import Group
 from golddiff.pipeline.suites import SUITES, suite_named
 from golddiff.schemas.base import Json
 from golddiff.schemas.cases import Case
@@ -19,8 +24,10 @@ from golddiff.schemas.manifest import Manifest
 from golddiff.schemas.settings import BuildSettings
 from golddiff.schemas.subsets import subset_named
 
-# The packages whose version can change a dataset's bytes.
-RECORDED_VERSIONS = ("golddiff", "apsw", "duckdb", "faker")
+if TYPE_CHECKING:
+    from golddiff.pipeline.roles.review import Review
+
+NO_MODELS: Json = {"summary": "No model took part: the checks are programs.", "roles": {}}
 
 Plan = dict[str, list[Group]]
 
@@ -40,7 +47,19 @@ def plan(suites: Iterable[str], settings: BuildSettings) -> Plan:
     """The groups of these suites, or of all. Raises `InputError` for whatever is wrong before any work."""
     chosen = {name: suite_named(name) for name in suites} or SUITES
     check_against(settings, chosen)
+    if settings.models:
+        # Imported late, since the model client takes a second that a build without models need not pay.
+        from golddiff.pipeline.roles.plan import checked_models
+
+        checked_models(settings.models, chosen)
     return {name: suite.plan(settings) for name, suite in SUITES.items() if name in chosen}
+
+
+def own_worlds(settings: BuildSettings) -> dict[str, Path]:
+    """The folders of the worlds that are not installed, by the path that was given."""
+    return {
+        source: find_world(source).folder for source in settings.worlds if source not in installed_worlds()
+    }
 
 
 def build(
@@ -52,9 +71,24 @@ def build(
 ) -> Manifest:
     apart = kept_apart(settings)
     with writing(out, list(planned), settings.split_name, force=settings.force) as writer:
-        for suite, groups in planned.items():
-            _build_suite(writer, suite, groups, settings, apart, run, listener)
-        return writer.commit(Path(settings.holdout.like) if settings.holdout else None)
+        shards = beside(out.resolve(), "shards")
+        run = Resuming(run, shards, [find_world(source).folder for source in settings.worlds])
+        with _reviews(out.resolve(), settings, run, listener) as review_of:
+            for suite, groups in planned.items():
+                _build_suite(writer, suite, groups, settings, apart, run, review_of(suite), listener)
+        manifest = writer.commit(Path(settings.holdout.like) if settings.holdout else None)
+        shutil.rmtree(shards, ignore_errors=True)
+        return manifest
+
+
+def _reviews(
+    out: Path, settings: BuildSettings, run: Runner, listener: Listener
+) -> AbstractContextManager[Callable[[str], "Review | None"]]:
+    if not settings.models:
+        return nullcontext(lambda suite: None)
+    from golddiff.pipeline.roles.plan import reviews
+
+    return reviews(settings.models, out, run, listener.warn)
 
 
 def sample(subset: str, settings: BuildSettings) -> Iterator[Case]:
@@ -71,8 +105,10 @@ def _build_suite(
     settings: BuildSettings,
     apart: Apart,
     run: Runner,
+    review: "Review | None",
     listener: Listener,
 ) -> None:
+    run = review or run
     selection = Selection(suite, settings, groups, listener.warn, apart.requests)
     statistics: defaultdict[str, Counter[str]] = defaultdict(Counter)
     uses: dict[WorldUse, None] = {}
@@ -91,9 +127,10 @@ def _build_suite(
         settings=settings.origin
         | SUITES[suite].recorded_settings(settings)
         | {"apart_from": apart.content_ids},
-        versions={package: version(package) for package in RECORDED_VERSIONS},
+        versions=versions(),
         rejections=dict(sorted(selection.rejections.items())),
         validators=SUITES[suite].checks(),
+        models=review.record() if review else NO_MODELS,
         statistics={section: dict(sorted(counts.items())) for section, counts in sorted(statistics.items())},
     )
 

@@ -8,19 +8,17 @@ from functools import cache
 from pydantic_core import to_json
 
 from golddiff.engine.candidate import Candidate, Rejected
-from golddiff.engine.record import Record
 from golddiff.engine.seeds import digest, stream
 from golddiff.engine.world import World, find_world, installed_world, installed_worlds
 from golddiff.errors import InputError
 from golddiff.generators.compose import compose
 from golddiff.generators.family import Family, Shape
 from golddiff.generators.wording import Wording, language, world_wording
-from golddiff.pipeline.filled import exported, filled, instance_name
-from golddiff.pipeline.suite import Group, Proven, Slot, Suite, WorldUse, apportion, wants_novel
+from golddiff.pipeline.filled import Filled, WorldUse, filled, instance_name
+from golddiff.pipeline.suite import Group, Proven, Slot, Suite, apportion, wants_novel
 from golddiff.schemas.base import Json
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.ebench import LEVELS, EbenchCase, EbenchDifficulty, level_of
-from golddiff.schemas.manifest import WorldEntry
 from golddiff.schemas.settings import BuildSettings
 from golddiff.validators.proof import CHECKS, FAULTS, Proof, Prover
 
@@ -65,11 +63,11 @@ class Ebench(Suite):
     def fill_slot(self, settings: BuildSettings, group: Group, index: int) -> Slot:
         source, level = group.key
         world = find_world(source)
-        use = WorldUse(source, instance_name(settings.entropy, world, index // SLOTS_PER_INSTANCE))
-        found = filled(settings.entropy, use, settings.lang, settings.world_scale)
+        use = self.use(settings, group, index)
+        found = self.filled(settings, use)
         prover = Prover(world, found.record, found.instance)
         wording = _wording(world, settings.lang)
-        menu = _menu(world, level)
+        menu = _narrowed(_menu(world, level), group.like)
         turns = [family for family in menu for _ in range(family.weight)]
         stream(settings.entropy, "families", world.name, level, index // len(turns)).shuffle(turns)
         family = turns[index % len(turns)]
@@ -109,8 +107,15 @@ class Ebench(Suite):
     def checks(self) -> list[str]:
         return list(CHECKS)
 
-    def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
-        return exported(settings.entropy, use, settings.lang, settings.world_scale)
+    def filled(self, settings: BuildSettings, use: WorldUse) -> Filled:
+        authored = settings.authored.get(use.instance, "[]")
+        return filled(settings.entropy, use, settings.lang, settings.world_scale, authored)
+
+    def use(self, settings: BuildSettings, group: Group, index: int) -> WorldUse:
+        source = group.key[0]
+        return WorldUse(
+            source, instance_name(settings.entropy, find_world(source), index // SLOTS_PER_INSTANCE)
+        )
 
 
 def _worlds(settings: BuildSettings) -> dict[str, World]:
@@ -134,6 +139,15 @@ def _menu(world: World, level: str) -> Menu:
     with world.blamed("tasks"):
         menu = {family: [shape for shape in family.dev_shapes if shape.level == level] for family in families}
     return {family: shapes for family, shapes in menu.items() if shapes}
+
+
+def _narrowed(menu: Menu, capabilities: tuple[str, ...] | None) -> Menu:
+    if capabilities is None:
+        return menu
+    alike = {
+        family: [shape for shape in menu[family] if shape.capabilities == capabilities] for family in menu
+    }
+    return {family: shapes for family, shapes in alike.items() if shapes} or menu
 
 
 def _shapes_to_try(shapes: list[Shape], rng: random.Random) -> Iterator[Shape]:
@@ -199,4 +213,6 @@ def _proven(
         "gold": to_json([world.name, use.instance, proof.gold]).decode(),
         "shape": f"{world.name}/{candidate.shape}",
     }
-    return Proven(case, {"difficulty": difficulty}, marks, tallies, use)
+    return Proven(
+        case, {"difficulty": difficulty}, marks, tallies, use, proof.secrets, tuple(candidate.capabilities)
+    )

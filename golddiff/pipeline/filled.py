@@ -1,5 +1,6 @@
 """A filled and checked world, rebuilt from the seed by whichever process needs it."""
 
+import json
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,10 +10,16 @@ from golddiff.engine.seeds import digest
 from golddiff.engine.world import World, find_world
 from golddiff.errors import InputError
 from golddiff.generators.populate import populate
-from golddiff.pipeline.suite import WorldUse
 from golddiff.schemas.base import Row
-from golddiff.schemas.manifest import WorldEntry
 from golddiff.validators.contracts import check_world
+
+
+@dataclass(frozen=True)
+class WorldUse:
+    """An instance that a case is played on. `source` is the world's installed name, or its path."""
+
+    source: str
+    instance: str
 
 
 @dataclass(frozen=True)
@@ -27,11 +34,14 @@ def instance_name(entropy: str, world: World, number: int) -> str:
     return f"i{digest(entropy, 'instance', world.name, number)[:8]}"
 
 
+def filled(entropy: str, use: WorldUse, lang: str, scale: float, authored: str = "[]") -> Filled:
+    return _filled(find_world(use.source), digest(entropy, use.instance), lang, scale, authored)
+
+
 # Shards arrive world by world, so a few are enough.
 @lru_cache(maxsize=4)
-def filled(entropy: str, use: WorldUse, lang: str, scale: float) -> Filled:
-    world = find_world(use.source)
-    record = populate(world, digest(entropy, use.instance), lang, scale)
+def _filled(world: World, seed: str, lang: str, scale: float, authored: str) -> Filled:
+    record = populate(world, seed, lang, scale, json.loads(authored))
     check_world(world, record)
     with world.blamed("populate"):
         instance = Instance(record, world.settings.rules)
@@ -40,15 +50,3 @@ def filled(entropy: str, use: WorldUse, lang: str, scale: float) -> Filled:
     if not actors:
         raise InputError(f"{world.folder / 'world.toml'}: the query `actors` finds nobody")
     return Filled(world, record, instance, actors)
-
-
-def exported(entropy: str, use: WorldUse, lang: str, scale: float) -> tuple[str, WorldEntry, Record]:
-    found = filled(entropy, use, lang, scale)
-    world = found.world
-    entry = WorldEntry(
-        suite=world.settings.suite,
-        rules=world.settings.rules,
-        instances=[use.instance],
-        tools=world.tools_in(lang),
-    )
-    return world.name, entry, found.record

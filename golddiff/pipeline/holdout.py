@@ -12,6 +12,7 @@ from golddiff.engine.world import find_world, installed_worlds
 from golddiff.errors import InputError
 from golddiff.pipeline.suites import suite_named
 from golddiff.schemas.base import Json
+from golddiff.schemas.roles import read_models
 from golddiff.schemas.settings import BuildSettings
 
 # Of a dev set's size, which makes a holdout 30% of the two together.
@@ -31,6 +32,8 @@ class HoldoutOrder:
     worlds: Sequence[str] = ()
     workers: int | None = None
     force: bool = False
+    models: str | None = None
+    dask: str | None = None
 
     def suites_and_settings(self, secret: str) -> tuple[list[str], BuildSettings]:
         if expanded(self.secret_file).resolve().is_relative_to(expanded(self.out).resolve()):
@@ -45,10 +48,14 @@ class HoldoutOrder:
             if suite_named(suite) and suite not in dev.settings:
                 raise InputError(f"{like} has no {suite} to be like. It has: {', '.join(dev.settings)}.")
         suites = list(self.suites or dev.settings)
+        for suite in suites:
+            self._require_roles(suite, dev.models[suite]["roles"])
         return suites, BuildSettings.checked(
             **(self._ebench_options(dev.settings["ebench"]) if "ebench" in suites else {}),
             workers=self.workers,
             force=self.force,
+            models=self.models,
+            dask=self.dask,
             against=[str(like)],
             holdout={
                 "like": str(like),
@@ -57,6 +64,15 @@ class HoldoutOrder:
                 "sizes": {subset: max(1, round(count * SHARE)) for subset, count in dev.counts.items()},
             },
         )
+
+    def _require_roles(self, suite: str, had: Json) -> None:
+        has = read_models(expanded(self.models)).seated(suite) if self.models else {}
+        if had.keys() != has.keys():
+            raise InputError(
+                f"The {suite} of {self.like} was built with these model roles: {', '.join(had) or 'none'}. "
+                f"This holdout has: {', '.join(has) or 'none'}. Give --models with the same roles, or its scores "
+                "would not be comparable."
+            )
 
     def _ebench_options(self, recorded: Json) -> Json:
         given = {find_world(path).name: path for path in self.worlds}

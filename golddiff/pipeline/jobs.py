@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
-from golddiff.pipeline.suite import Group, Slot, WorldUse
+from golddiff.pipeline.filled import WorldUse
+from golddiff.pipeline.suite import Group, Slot
 from golddiff.pipeline.suites import SUITES
 from golddiff.schemas.manifest import WorldEntry
 from golddiff.schemas.settings import BuildSettings
@@ -34,6 +35,10 @@ class Shard:
     def __str__(self) -> str:
         return f"prove {self.group.subset} {' '.join(self.group.key)} {self.slots[0]}-{self.slots[-1]}"
 
+    @property
+    def uses(self) -> list[WorldUse]:
+        return list(dict.fromkeys(SUITES[self.suite].use(self.settings, self.group, at) for at in self.slots))
+
     def __call__(self) -> list[Slot]:
         return [SUITES[self.suite].fill_slot(self.settings, self.group, index) for index in self.slots]
 
@@ -49,8 +54,18 @@ class WorldExport:
     def __str__(self) -> str:
         return f"export {self.use.source} {self.use.instance}"
 
+    @property
+    def uses(self) -> list[WorldUse]:
+        return [self.use]
+
     def __call__(self) -> tuple[str, WorldEntry, dict[str, bytes]]:
-        name, entry, record = SUITES[self.suite].world(self.settings, self.use)
+        suite = SUITES[self.suite]
+        found = suite.filled(self.settings, self.use)
+        name, record = found.world.name, found.record
+        tools = found.world.tools_in(suite.recorded_settings(self.settings)["lang"])
+        entry = WorldEntry(
+            suite=self.suite, rules=found.world.settings.rules, instances=[self.use.instance], tools=tools
+        )
         files = {f"worlds/{name}/schema.sql": record.schema.sql.encode()}
         with TemporaryDirectory() as folder:
             record.write_parquet(Path(folder))

@@ -8,8 +8,8 @@ from golddiff.engine.seeds import digest, stream
 from golddiff.engine.world import World, installed_world, installed_worlds
 from golddiff.generators.dialogue.compose import Composer
 from golddiff.generators.dialogue.text_files import LANG
-from golddiff.pipeline.filled import filled, instance_name
-from golddiff.pipeline.suite import Group, Proven, Slot, WorldUse, apportion, wants_novel
+from golddiff.pipeline.filled import WorldUse, filled, instance_name
+from golddiff.pipeline.suite import Group, Proven, Slot, apportion, wants_novel
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
 from golddiff.schemas.multi_turn import (
     CANCELLATION,

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from golddiff.engine.seeds import digest
 from golddiff.errors import BuildError
@@ -12,6 +13,8 @@ from golddiff.schemas.settings import BuildSettings
 
 # A group gives up after this many slots in a row have added nothing.
 PATIENCE = 24
+# After so many, any case will do: the models may drop every one that is like it.
+TRIES_AT_A_LIKENESS = 6
 
 
 @dataclass
@@ -23,6 +26,15 @@ class _Progress:
     # Since the last slot that was kept.
     rejections: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
+    # What the cases that models dropped had, and their replacements should have too.
+    owed: list[tuple[str, ...]] = field(default_factory=list)
+    misses: Counter[tuple[str, ...]] = field(default_factory=Counter)
+
+    def owe(self, like: tuple[str, ...] | None) -> None:
+        if like is not None:
+            self.misses[like] += 1
+            if self.misses[like] % TRIES_AT_A_LIKENESS:
+                self.owed.append(like)
 
     @property
     def missing(self) -> int:
@@ -52,19 +64,34 @@ class Selection:
 
     def cases(self, run: Runner) -> Iterator[tuple[str, Proven]]:
         """Each case, with its subset."""
-        while shards := [(progress, shard) for progress in self._groups for shard in self._shards(progress)]:
-            for (progress, _), slots in zip(shards, run([shard for _, shard in shards]), strict=True):
+        while shards := list(self._round()):
+            for (progress, shard), slots in zip(shards, run([shard for _, shard in shards]), strict=True):
                 for slot in slots:
-                    for proven in self._keep(progress, slot):
+                    kept = self._keep(progress, slot)
+                    if not kept:
+                        progress.owe(slot.dropped if slot.dropped is not None else shard.group.like)
+                    for proven in kept:
                         yield progress.group.subset, proven
 
+    def _round(self) -> Iterator[tuple[_Progress, Shard]]:
+        """The groups of one world advance together, so that a worker fills each of its instances once."""
+        for _, together in groupby(self._groups, lambda each: (each.group.subset, each.group.key[0])):
+            shards = [(progress, shard) for progress in together for shard in self._shards(progress)]
+            yield from sorted(shards, key=lambda pair: pair[1].slots.start)
+
     def _shards(self, progress: _Progress) -> Iterator[Shard]:
-        group, start = progress.group, progress.next_slot
-        if progress.missing:
+        group, owed = progress.group, progress.owed[: progress.missing]
+        progress.owed.clear()
+        for like, run in groupby(sorted(owed)):
+            yield from self._slots(progress, replace(group, like=like), len(list(run)))
+        if missing := progress.missing - len(owed):
             # Asking for more after a miss bounds the number of rounds.
-            progress.next_slot += -(-progress.missing // group.cases_per_slot) + progress.fruitless
-        for first in range(start, progress.next_slot, group.slots_per_shard):
-            slots = range(first, min(first + group.slots_per_shard, progress.next_slot))
+            yield from self._slots(progress, group, -(-missing // group.cases_per_slot) + progress.fruitless)
+
+    def _slots(self, progress: _Progress, group: Group, count: int) -> Iterator[Shard]:
+        start, progress.next_slot = progress.next_slot, progress.next_slot + count
+        for first in range(start, start + count, group.slots_per_shard):
+            slots = range(first, min(first + group.slots_per_shard, start + count))
             yield Shard(self._suite, self._settings, group, slots)
 
     def _keep(self, progress: _Progress, slot: Slot) -> list[Proven]:

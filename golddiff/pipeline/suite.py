@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 from golddiff.engine.candidate import Rejected
-from golddiff.engine.record import Record
 from golddiff.engine.seeds import stream
+from golddiff.pipeline.filled import Filled, WorldUse
 from golddiff.schemas.base import Json, Model
 from golddiff.schemas.cases import Case
-from golddiff.schemas.manifest import WorldEntry
 from golddiff.schemas.settings import BuildSettings
+from golddiff.validators.request_checks import Secrets
 
 K = TypeVar("K")
 
@@ -30,14 +30,10 @@ class Group:
     cases_per_slot: int = 1
     # A Prefect task costs milliseconds, so a shard should take a second or more.
     slots_per_shard: int = 12
-
-
-@dataclass(frozen=True)
-class WorldUse:
-    """An instance that a case is played on. `source` is the world's installed name, or its path."""
-
-    source: str
-    instance: str
+    # Its cases are the same in every dev set, so a panel's votes are recorded and drop none.
+    fixed: bool = False
+    # For a slot that stands in for one that a model dropped: the `spread` of that one.
+    like: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +45,12 @@ class Proven:
     # Pairs of (section, entry), which the manifest counts under `statistics`.
     tallies: Sequence[tuple[str, str]] = ()
     world: WorldUse | None = None
+    secrets: Secrets | None = None
+    # What a case that replaces this one should share with it.
+    spread: tuple[str, ...] | None = None
+
+    def with_evidence(self, check: str, evidence: Json) -> "Proven":
+        return replace(self, case=self.case.model_copy(update={"proof": self.case.proof | {check: evidence}}))
 
     def as_novel(self, novel: bool) -> "Proven":
         return replace(self, case=self.case.model_copy(update={"novel": novel}))
@@ -64,6 +66,8 @@ class Slot:
     examples: dict[str, str] = field(default_factory=dict)
     # Set when it was given up over a bug in a world's code: which code, and the last sign of the bug.
     fault: tuple[str, str] | None = None
+    # The `spread` of its case, if a model dropped that.
+    dropped: tuple[str, ...] | None = None
 
     def reject(self, rejected: Rejected, where: str) -> None:
         self.rejections[rejected.reason] += 1
@@ -83,9 +87,12 @@ class Suite(Protocol):
     def checks(self) -> list[str]:
         """The names of the checks that every case has passed."""
 
-    def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
-        """A world's name, its entry in the manifest and the rows of one instance."""
-        raise NotImplementedError
+    def filled(self, settings: BuildSettings, use: WorldUse) -> Filled:
+        raise TypeError("No case of this suite is played on a world.")
+
+    def use(self, settings: BuildSettings, group: Group, index: int) -> WorldUse:
+        """The instance that a slot is filled on."""
+        raise TypeError("No model adds to this suite's worlds.")
 
 
 def wants_novel(settings: BuildSettings, group: Group, index: int) -> bool:

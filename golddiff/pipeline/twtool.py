@@ -1,13 +1,11 @@
 """The `twtool` suite: the single-turn subsets and the conversations."""
 
-from golddiff.engine.record import Record
 from golddiff.generators.dialogue.text_files import LANG, talk
 from golddiff.generators.single_turn.catalogue import language
 from golddiff.pipeline import multi_turn, single_turn
-from golddiff.pipeline.filled import exported
-from golddiff.pipeline.suite import Group, Slot, Suite, WorldUse
+from golddiff.pipeline.filled import Filled, WorldUse, filled
+from golddiff.pipeline.suite import Group, Slot, Suite
 from golddiff.schemas.base import Json
-from golddiff.schemas.manifest import WorldEntry
 from golddiff.schemas.settings import BuildSettings
 from golddiff.validators import call_proof
 from golddiff.validators.dialogue import proof as dialogue_proof
@@ -36,5 +34,5 @@ class Twtool(Suite):
             *(f"{check} ({category})" for check, category in dialogue_proof.CATEGORY_CHECKS.items()),
         ]
 
-    def world(self, settings: BuildSettings, use: WorldUse) -> tuple[str, WorldEntry, Record]:
-        return exported(settings.entropy, use, LANG, multi_turn.SCALE)
+    def filled(self, settings: BuildSettings, use: WorldUse) -> Filled:
+        return filled(settings.entropy, use, LANG, multi_turn.SCALE)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from golddiff.schemas.base import Json, JsonText, Model
-from golddiff.schemas.cases import Case
+from golddiff.schemas.cases import Case, DifficultyRow
 
 CONTEXT_SLOT = "{context}"
 
@@ -146,8 +146,7 @@ class BankingCase(Case):
         return self.message
 
 
-class BankingDifficulty(Model):
-    id: str
+class BankingDifficulty(DifficultyRow):
     difficulty: str
     category: str
     characters: int

@@ -34,6 +34,13 @@ class ReferenceTurn(Model):
     reply: str
 
 
+class DifficultyRow(Model):
+    id: str
+    # Written by `calibrate`: how many models of the pool solved the case, and how many have a score on it.
+    models_solved: int | None = Field(default=None, exclude_if=lambda count: count is None)
+    models_tried: int | None = Field(default=None, exclude_if=lambda count: count is None)
+
+
 class Case(Model):
     id: str
     proof: JsonText[Json]

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Literal
 
-from golddiff.schemas.base import JsonText, Model
-from golddiff.schemas.cases import Case, Change
+from golddiff.schemas.base import JsonText
+from golddiff.schemas.cases import Case, Change, DifficultyRow
 
 FULL_RETRIEVAL = "full_retrieval"
 FILTERING = "multi_condition_filtering"
@@ -50,8 +50,7 @@ class EbenchCase(Case):
         return self.request
 
 
-class EbenchDifficulty(Model):
-    id: str
+class EbenchDifficulty(DifficultyRow):
     difficulty: str
     features: JsonText[list[str]]
     calls: int

@@ -20,8 +20,24 @@ class WorldEntry(Model):
     tools: list[Json]
 
 
+class PoolMember(Model):
+    run: str
+    model: str
+    native_tools: bool
+    code: bool
+    params: Json
+    runs: int
+    missing_attempts: int
+
+
+class Calibration(Model):
+    pool: list[PoolMember]
+    challenge_cases: int
+    solved_by_none: list[str]
+
+
 class Manifest(Model):
-    """`settings`, `versions`, `rejections`, `validators` and `statistics` are by suite."""
+    """`settings`, `versions`, `rejections`, `validators`, `models` and `statistics` are by suite."""
 
     format_version: int = FORMAT_VERSION
     content_id: str
@@ -31,8 +47,11 @@ class Manifest(Model):
     versions: dict[str, dict[str, str]]
     rejections: dict[str, dict[str, int]]
     validators: dict[str, list[str]]
+    # `summary`, a sentence, and `roles`: for each, its models and what came of their work.
+    models: dict[str, Json]
     statistics: dict[str, dict[str, dict[str, int]]]
     # In a holdout: by subset and measure, its figure and the dev set's.
     difficulty_beside_dev: dict[str, Json] = {}
+    calibration: dict[str, Calibration] = {}
     worlds: dict[Slug, WorldEntry]
     files: dict[RelativePath, str]

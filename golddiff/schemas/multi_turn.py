@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from golddiff.schemas.base import JsonText, Model
-from golddiff.schemas.cases import Case, Change
+from golddiff.schemas.cases import Case, Change, DifficultyRow
 
 CATEGORIES = {"base": 300, "miss_param": 200, "miss_func": 200, "long_context": 200}
 
@@ -50,8 +50,7 @@ class MultiTurnCase(Case):
         return self.turns[0].message
 
 
-class MultiTurnDifficulty(Model):
-    id: str
+class MultiTurnDifficulty(DifficultyRow):
     category: str
     turns: int
     calls: int

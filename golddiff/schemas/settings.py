@@ -25,7 +25,11 @@ Worlds = Annotated[list[str] | None, Field(description="Names or folders of worl
 Scale = Annotated[float, Field(ge=0.1, le=100, description="Multiplies each world's rows.")]
 Difficulty = Annotated[Level | None, Field(description="Build only tasks of this difficulty.")]
 Workers = Annotated[int | None, Field(ge=1, le=256, description="Worker processes.")]
-Force = Annotated[bool, Field(description="Build into a folder that is not a dataset.")]
+Dask = Annotated[str | None, Field(description="A Dask scheduler's address, to run the work there.")]
+Models = Annotated[str | None, Field(description="A TOML file of models and the roles that they play.")]
+Force = Annotated[
+    bool, Field(description="Build into a folder that is not a dataset, or erase a calibration.")
+]
 
 Split = Annotated[Literal["dev", "train"], Field(description="A training split has no anchor items.")]
 Against = Annotated[list[str] | None, Field(description="Datasets to share no request with.")]
@@ -51,7 +55,11 @@ class BuildSettings(Model):
     force: Force = False
     split: Split = "dev"
     against: tuple[str, ...] = ()
+    dask: Dask = None
+    models: Models = None
     holdout: Holdout | None = None
+    # By world instance, the rows that a model wrote for it, as JSON text. Set for each job that needs them.
+    authored: dict[str, str] = {}
 
     @classmethod
     def checked(cls, **values: Any) -> Self:

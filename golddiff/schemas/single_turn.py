@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from golddiff.schemas.base import Json, JsonText, Model
-from golddiff.schemas.cases import Case
+from golddiff.schemas.cases import Case, DifficultyRow
 
 BAIT = "bait"
 COMPOUND = "compound"
@@ -63,8 +63,7 @@ class SingleTurnCase(Case):
         return str(self.question[-1]["content"])
 
 
-class SingleTurnDifficulty(Model):
-    id: str
+class SingleTurnDifficulty(DifficultyRow):
     difficulty: str
     tools_offered: int
     calls: int

@@ -37,6 +37,7 @@ class Proof:
     gold: list[Change]
     reference: list[TracedCall]
     evidence: Json  # by check
+    secrets: request_checks.Secrets
 
 
 class Prover:
@@ -60,7 +61,9 @@ class Prover:
         if not self._differ.compare(gold, rehearsed).equal:
             raise Rejected("solvable", "the SQL gives different diffs on DuckDB and SQLite")
         with self._instance.copy() as copy:
-            evidence["no leak"] = request_checks.check_no_leak(candidate, gold, targets, copy)
+            secrets = request_checks.secrets_of(candidate, gold, targets, copy)
+        secrets.check(candidate.request)
+        evidence["no leak"] = {"derived_values": len(secrets.derived)}
 
         trial = Trial(self._world, self._instance, self._differ, candidate, gold)
         reference = replay_checks.check_solvable(trial)
@@ -74,7 +77,7 @@ class Prover:
         rng = stream("edits", candidate.request)
         evidence["strict"] = replay_checks.check_strict(trial, reference, rng)
         evidence["fair"] = replay_checks.check_fair(trial, reference, rng)
-        return Proof(gold, reference.trace, {check: evidence[check] for check in CHECKS})
+        return Proof(gold, reference.trace, {check: evidence[check] for check in CHECKS}, secrets)
 
     def _check_extent(self, candidate: Candidate, changes: list[Change]) -> None:
         if not changes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from golddiff.engine.candidate import Candidate, Rejected
@@ -45,26 +46,35 @@ def _assembled(text: str, told: str, seen: set[str]) -> bool:
     return all(piece.strip() in told for piece in re.split(r"\d+", text.replace(found, "0")))
 
 
-def check_no_leak(
+@dataclass(frozen=True)
+class Secrets:
+    """What a request may not give away, however it is worded. `stated` are the values that it must give."""
+
+    ids: re.Pattern[str]
+    stated: Sequence[str]
+    derived: Sequence[str]
+
+    def check(self, request: str) -> None:
+        if found := self.ids.search(request):
+            raise Rejected("no leak", f"the request holds the id {found[0]}")
+        unstated = request
+        for text in sorted(self.stated, key=len, reverse=True):
+            unstated = as_word(text).sub("…", unstated)
+        unstated = re.sub(r"(?m)^\d+\. ", "", unstated)  # numbered steps are not counts
+        for text in self.derived:
+            if text in unstated and as_word(text).search(unstated):
+                raise Rejected("no leak", f"the request holds {text!r}, which the solver should derive")
+
+
+def secrets_of(
     candidate: Candidate, gold: Sequence[Change], targets: Sequence[list[Row]], copy: Copy
-) -> Json:
-    if found := id_pattern(copy.instance.rules.id_prefixes.values()).search(candidate.request):
-        raise Rejected("no leak", f"the request holds the id {found[0]}")
-
-    unstated = candidate.request
-    for text in sorted(candidate.stated, key=len, reverse=True):
-        unstated = _as_word(text).sub("…", unstated)
-    unstated = re.sub(r"(?m)^\d+\. ", "", unstated)  # numbered steps are not counts
-
+) -> Secrets:
     values = {value for row in [*chain(*targets), *(change.row for change in gold)] for value in row.values()}
-    names = sorted(set(_names(values, copy)))
-    for text in [*names, *(str(len(rows)) for rows in targets), str(len(gold))]:
-        if text in unstated and _as_word(text).search(unstated):
-            raise Rejected("no leak", f"the request holds {text!r}, which the solver should derive")
-    return {"derived_names": len(names)}
+    derived = [*sorted(set(_names(values, copy))), *(str(len(rows)) for rows in targets), str(len(gold))]
+    return Secrets(id_pattern(copy.instance.rules.id_prefixes.values()), candidate.stated, derived)
 
 
-def _as_word(text: str) -> re.Pattern[str]:
+def as_word(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![A-Za-z0-9]){re.escape(text)}(?![A-Za-z0-9])")
 
 

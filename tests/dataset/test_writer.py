@@ -60,7 +60,7 @@ def test_a_build_that_stops_halfway_leaves_the_old_dataset(out, library_folder, 
     with pytest.raises(failure):
         build(out, plan(["ebench"], settings), settings, listener=Listener(fail))
     assert contents(out) == contents(library_folder)
-    assert [path for path in out.parent.iterdir() if path.is_dir()] == [out]
+    assert {path.name for path in out.parent.glob("*/")} == {out.name, f".{out.name}.golddiff-shards"}
 
 
 def test_a_failure_between_the_renames_puts_the_old_dataset_back(out, library_folder, monkeypatch):

@@ -14,6 +14,8 @@ import pytest
 
 import golddiff
 from tests.conftest import LIBRARY, replay
+from tests.endpoint import Endpoint, References
+from tests.roles.conftest import PANEL, models_file
 from tests.support import GOLDDIFF, contents, environment, processes_in, wait_until
 
 PATIENCE = 300
@@ -154,6 +156,20 @@ def test_a_holdout_is_built_and_audited_and_its_secret_is_in_no_record(served):
         name for name, content in files.items() if secret.encode() in content or key.encode() in content
     ]
     assert holding == [".golddiff/holdout.secret"]
+
+
+def test_a_models_file_gives_a_dataset_that_names_its_panel(served, library):
+    with Endpoint(References(library)) as endpoint:
+        file = models_file(served.folder, endpoint.url, validators=PANEL)
+        options = {"worlds": [str(LIBRARY)], "size": 2, "out": "checked", "workers": 1}
+        run = served.run("ebench", models=str(file), **options)
+    assert run.returncode == 0, run.stdout + served.output
+    for name in ("manifest.json", "README.md"):
+        checked, plain = (
+            (served.folder / out / name).read_text("utf-8") for out in ("checked", "output/dev")
+        )
+        assert "`first`, `second`, `third`" in checked and "2 × 3-0" in checked
+        assert "No model took part" in plain and "No model took part" not in checked
 
 
 def test_ctrl_c_leaves_no_process_behind(served):

@@ -6,8 +6,7 @@ from golddiff.engine.world import installed_world
 from golddiff.generators.dialogue.compose import Composer
 from golddiff.pipeline import multi_turn
 from golddiff.pipeline.build import build
-from golddiff.pipeline.filled import filled, instance_name
-from golddiff.pipeline.suite import WorldUse
+from golddiff.pipeline.filled import WorldUse, filled, instance_name
 from golddiff.schemas.settings import BuildSettings
 
 WORLDS = ["bikes", "hospital", "power", "rail"]

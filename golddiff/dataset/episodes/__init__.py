@@ -3,13 +3,13 @@
 from functools import singledispatch
 
 from golddiff.dataset.episodes import banking, ebench, multi_turn, single_turn
-from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.dataset.stored_worlds import Worlds
 from golddiff.engine.episode import Episode
 from golddiff.schemas.cases import Case
 
 
 @singledispatch
-def open_episode(case: Case, worlds: StoredWorlds) -> Episode:
+def open_episode(case: Case, worlds: Worlds) -> Episode:
     raise TypeError(f"{type(case).__name__} has no episode")
 
 

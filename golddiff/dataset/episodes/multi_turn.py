@@ -1,6 +1,6 @@
 """A conversation on a world, graded on the state after each turn."""
 
-from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.dataset.stored_worlds import Worlds
 from golddiff.engine.backends import WorldBackend
 from golddiff.engine.conversation import turn_without
 from golddiff.engine.episode import Episode
@@ -8,7 +8,7 @@ from golddiff.schemas.multi_turn import MultiTurnCase
 from golddiff.validators.state import StateGrader
 
 
-def open_episode(case: MultiTurnCase, worlds: StoredWorlds) -> Episode:
+def open_episode(case: MultiTurnCase, worlds: Worlds) -> Episode:
     world = worlds.playable(case.world, case.instance)
     return Episode(
         case.system,

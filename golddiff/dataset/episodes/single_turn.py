@@ -1,6 +1,6 @@
 """One assistant message, graded on its calls."""
 
-from golddiff.dataset.stored_worlds import StoredWorlds
+from golddiff.dataset.stored_worlds import Worlds
 from golddiff.engine.backends import RecordingBackend
 from golddiff.engine.episode import Episode, Turn
 from golddiff.schemas.single_turn import SingleTurnCase
@@ -10,7 +10,7 @@ from golddiff.validators.calls import CallGrader
 CALL_BUDGET = 50
 
 
-def open_episode(case: SingleTurnCase, worlds: StoredWorlds) -> Episode:
+def open_episode(case: SingleTurnCase, worlds: Worlds) -> Episode:
     system, user = case.question
     tools = [{"type": "function", "function": function} for function in case.functions]
     return Episode(

@@ -39,6 +39,13 @@ def grade(case: BankingCase, reply: str, calls: Sequence[Call] = (), judge: Judg
     return _verdict([_outcome(case, check, attempt, unusable, judge) for check in case.checks])
 
 
+def says_something(verdict: Verdict) -> bool:
+    """False for an item whose every weighted check still waits for a judge: it has neither passed nor failed."""
+    if not verdict.provisional:
+        return True
+    return verdict.score > 0 or any(check["passed"] is False for check in verdict.details["checks"])
+
+
 def _outcome(
     case: BankingCase, check: Check, attempt: Attempt, unusable: str | None, judge: Judge | None
 ) -> _Outcome:

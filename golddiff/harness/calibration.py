@@ -1,0 +1,77 @@
+"""Turn a pool of saved runs into each case's measured difficulty, and challenge subsets."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from golddiff.dataset.folder import read_manifest
+from golddiff.dataset.reader import Dataset
+from golddiff.dataset.writer import writing
+from golddiff.errors import InputError
+from golddiff.harness.grading import Grading
+from golddiff.harness.metrics import tallies
+from golddiff.harness.sampling import twin_group
+from golddiff.harness.saved import SavedRun
+from golddiff.schemas.manifest import Calibration, PoolMember
+from golddiff.schemas.subsets import CHALLENGE, SUBSETS
+
+
+@dataclass
+class _Pool:
+    """The runs that cover one subset."""
+
+    members: list[PoolMember] = field(default_factory=list)
+    tried: Counter[str] = field(default_factory=Counter)
+    solved: Counter[str] = field(default_factory=Counter)
+
+
+def calibrate(folder: Path, dataset: Dataset, runs: Sequence[SavedRun]) -> dict[str, Calibration]:
+    """Each run is one model of the pool. It replaces the calibration of the subsets that the runs cover."""
+    manifest = read_manifest(folder)
+    for run in runs:
+        if run.file.setup.content_id != manifest.content_id:
+            raise InputError(f"{run.folder} is a run of another dataset than {folder}.")
+    pools: dict[str, _Pool] = {}
+    for run in runs:
+        for graded in Grading(run, dataset, folder, None).subsets():
+            if by_case := tallies(graded):
+                pool = pools.setdefault(graded.name, _Pool())
+                pool.tried.update(by_case.keys())
+                pool.solved.update(case_id for case_id, tally in by_case.items() if tally.rate > 1 / 2)
+                member = PoolMember(
+                    run=run.folder.resolve().name,
+                    **run.file.setup.model_dump(exclude={"content_id"}),
+                    runs=graded.plan.runs,
+                    missing_attempts=manifest.counts[graded.name] * graded.plan.runs - len(graded.scored),
+                )
+                pool.members.append(member)
+    if not pools:
+        raise InputError("Those runs hold no scored attempt.")
+
+    with writing(folder, (), manifest.split, force=False) as writer:
+        if read_manifest(folder).content_id != manifest.content_id:
+            raise InputError(f"{folder} was built again while the runs were being graded.")
+        for name, pool in pools.items():
+            subset, cases = SUBSETS[name], dataset.cases(name)
+            lines = (folder / subset.path("difficulty")).read_bytes().splitlines()
+            rows = map(subset.sidecars["difficulty"].model_validate_json, lines)
+            counted = (
+                row.model_copy(
+                    update={"models_solved": pool.solved[case.id], "models_tried": pool.tried[case.id]}
+                )
+                for row, case in zip(rows, cases, strict=True)
+            )
+            writer.replace_rows(subset.path("difficulty"), counted)
+            # A case that some model never tried is not known to be easy.
+            kept = {twin_group(case) for case in cases if pool.solved[case.id] < len(pool.members)}
+            challenge = [case for case in cases if twin_group(case) in kept]
+            writer.replace_rows(subset.path(CHALLENGE), challenge)
+            writer.calibration[name] = Calibration(
+                pool=pool.members,
+                challenge_cases=len(challenge),
+                solved_by_none=[
+                    case.id for case in cases if pool.tried[case.id] and not pool.solved[case.id]
+                ],
+            )
+        return {name: found for name, found in writer.commit().calibration.items() if name in pools}

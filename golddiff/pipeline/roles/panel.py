@@ -1,0 +1,120 @@
+"""Models that attempt a case without its gold: the validators, and the weak baseline."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, cast
+
+from golddiff.dataset.episodes import open_episode
+from golddiff.engine.code_mode import CodeMode
+from golddiff.engine.episode import Episode, Judge, PlayedTurn, Verdict
+from golddiff.models.client import EndpointError
+from golddiff.pipeline.roles.cast import Cast, Stage
+from golddiff.pipeline.roles.prompts import prompt
+from golddiff.schemas.base import Json
+from golddiff.schemas.cases import Case
+from golddiff.schemas.ebench import EbenchCase
+from golddiff.validators.banking.scoring import says_something
+from golddiff.validators.state import StateGrader
+
+
+@dataclass(frozen=True)
+class Vote:
+    """`unscored` is an answer that only a judge could grade, where there is none."""
+
+    side: Literal["for", "against", "no answer", "unscored"]
+    # Equal for two validators that did the same.
+    outcome: object = None
+    verdict: Verdict | None = None
+    reply: str = ""
+
+
+@dataclass(frozen=True)
+class Votes:
+    by_seat: dict[str, Vote]
+    quorum: int
+
+    def count(self, side: str) -> int:
+        return sum(vote.side == side for vote in self.by_seat.values())
+
+    @property
+    def accepted(self) -> bool:
+        return self.count("for") >= self.quorum
+
+    @property
+    def rejection(self) -> str | None:
+        if self.accepted or self.count("unscored") > len(self.by_seat) - self.quorum:
+            return None
+        return (
+            "panel" if self.count("for") + self.count("no answer") < self.quorum else "panel did not answer"
+        )
+
+    @property
+    def tally(self) -> str:
+        return f"{self.count('for')}-{self.count('against')}"
+
+    @property
+    def evidence(self) -> Json:
+        votes = {seat: vote.side for seat, vote in self.by_seat.items()}
+        return {"accepted": self.accepted, "quorum": self.quorum, "votes": votes}
+
+    @property
+    def dissenters(self) -> list[str]:
+        """The seats that agree with another one against the gold."""
+        against = {seat: vote.outcome for seat, vote in self.by_seat.items() if vote.side == "against"}
+        return [seat for seat, outcome in against.items() if list(against.values()).count(outcome) > 1]
+
+
+def put_to_panel(models: Cast, case: Case, stage: Stage | None) -> Votes:
+    seats = models.file.roles.validators
+    return Votes({seat: _vote(models, seat, case, stage) for seat in seats}, models.file.quorum)
+
+
+def always_passed_by_weak(models: Cast, weak: str, case: Case, stage: Stage) -> bool | None:
+    """None if its endpoint failed before it had failed a try."""
+    for attempt in range(models.file.settings.weak_tries):
+        with open_episode(case, stage) as episode:
+            if models.play(weak, episode, attempt).error:
+                return None
+            if not episode.grade().passed:
+                return False
+    return True
+
+
+def _vote(models: Cast, seat: str, case: Case, stage: Stage | None) -> Vote:
+    outcome: list[object] = []
+    episode: Episode | CodeMode
+    if isinstance(case, EbenchCase) and stage:
+        differ = stage.world.differ
+
+        def grade(played: Sequence[PlayedTurn], judge: Judge | None) -> Verdict:
+            outcome.append(differ.canonical(played[-1].changes))
+            return StateGrader(differ, [case.gold_diff])(played)
+
+        schema = stage.world.instance.schema.sql.strip()
+        system = prompt("validator", system=case.system, actor=case.actor, schema=schema)
+        episode = CodeMode(stage.privileged(system, case.request, case.actor, grade))
+    else:
+        episode = open_episode(case, cast(Stage, stage))
+    with episode:
+        transcript = models.play(seat, episode, params=getattr(case, "params", None))
+        if transcript.error:
+            return Vote("no answer")
+        verdict = episode.grade(_judge(models))
+    if not says_something(verdict):
+        return Vote("no answer" if models.file.roles.judge else "unscored")
+    alike = outcome or json.dumps([verdict.reason, verdict.details], sort_keys=True)
+    return Vote("for" if verdict.passed else "against", alike, verdict, transcript.messages[-1]["content"])
+
+
+def _judge(models: Cast) -> Judge | None:
+    if (name := models.file.roles.judge) is None:
+        return None
+
+    def judge(question: str) -> str:
+        with suppress(EndpointError):
+            return models.ask(name, question)
+        return ""
+
+    return judge
