@@ -139,7 +139,7 @@ class Copy:
                         rows.append(
                             dict(zip((name for name, _ in cursor.get_description()), values, strict=True))
                         )
-                self._refuse_odd_values()
+            self._refuse_odd_values()
         except SqlError as error:
             if not self._connection.in_transaction:
                 self._connection.execute("BEGIN")
@@ -151,9 +151,13 @@ class Copy:
 
     def _refuse_odd_values(self) -> None:
         """SQLite stores anything in any column, and no diff could hold these."""
-        for change in self.changes():
+        try:
+            changes = self.changes()
+        except UnicodeDecodeError:
+            raise SqlError("it stores text that is not UTF-8") from None
+        for change in changes:
             if any(isinstance(value, bytes) or value in (inf, -inf) for value in change.row.values()):
-                raise ValueError(f"it stores a blob or an infinity in {change.table}")
+                raise SqlError(f"it stores a blob or an infinity in {change.table}")
 
     @contextmanager
     def atomic(self) -> Iterator[None]:

@@ -13,8 +13,8 @@ def folder(sampler_folder):
 
 
 @pytest.fixture(scope="session")
-def dataset(folder):
-    return golddiff.load(folder, worlds=[LIBRARY])
+def dataset(sampler_folder):
+    return golddiff.load(sampler_folder, worlds=[LIBRARY])
 
 
 @pytest.fixture(scope="session")

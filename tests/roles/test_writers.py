@@ -79,7 +79,9 @@ def renewing(solver, with_public_tools=True):
             return idle(request)
         books = [book["id"] for result in last_results(request) for book in result.get("items", ())]
         renewals = calls(*(("renew_loan", {"book_id": book, "due_on": "2026-05-01"}) for book in books))
-        return in_order(calls(("list_loans", {}), ("typo", {})), renewals, says("Done."))(request)
+        return in_order(
+            calls(("list_loans", {}), ("list_loans", {"page": 2}), ("typo", {})), renewals, says("Done.")
+        )(request)
 
     return script
 
