@@ -1,7 +1,7 @@
 PYTHON ?= python3
 INSTALL = .venv/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: build test lint
+.PHONY: build test lint bench gallery
 
 build: .venv/installed
 	.venv/bin/golddiff build
@@ -14,6 +14,12 @@ lint: .venv/installed-dev
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+bench: .venv/installed-dev
+	.venv/bin/python -m benchmarks
+
+gallery: build
+	.venv/bin/python docs/gallery.py output/dev > docs/gallery.md
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

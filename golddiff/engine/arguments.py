@@ -32,6 +32,12 @@ def read_arguments(arguments: object) -> Json:
     """A JSON object from a dict or JSON text. The `ValueError` says what to send instead."""
     if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
         return {}
+    if (
+        type(arguments) is dict
+        and len(arguments) < 50
+        and all(map(_is_plain, (*arguments, *arguments.values())))
+    ):
+        return {str(name): value for name, value in arguments.items()}
     try:
         text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
         if len(text) > MAX_CHARACTERS:
@@ -43,6 +49,13 @@ def read_arguments(arguments: object) -> Json:
         raise ValueError('The arguments must be a JSON object, such as {"name": "value"}.')
     cleaned: Json = _cleaned(value, MAX_DEPTH)
     return cleaned
+
+
+def _is_plain(value: object) -> bool:
+    """Most arguments are a few ids and numbers, which a round trip through JSON would leave as they are."""
+    if type(value) is str:
+        return len(value) < 1000 and value.isprintable()
+    return type(value) is int and abs(value) <= MAX_NUMBER
 
 
 def _cleaned(value: Any, depth: int) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from golddiff.engine.instance import Copy
@@ -33,18 +34,18 @@ class Context:
 
     def page(self, sql: str, page: int, size: int = 20, /, **parameters: Any) -> Json:
         """One page of an ordered query."""
-        total = self.value(f"SELECT count(*) FROM ({sql})", **parameters)
+        skip = (page - 1) * size
+        items = self.rows(f"{sql} LIMIT :_size OFFSET :_skip", _size=size, _skip=skip, **parameters)
+        is_last = len(items) < size and (items or page == 1)
+        total = skip + len(items) if is_last else self.value(f"SELECT count(*) FROM ({sql})", **parameters)
         pages = max(1, math.ceil(total / size))
         if page > pages:
             raise ToolError(f"There is no page {page}. The last page is {pages}.")
-        items = self.rows(
-            f"{sql} LIMIT :_size OFFSET :_skip", _size=size, _skip=(page - 1) * size, **parameters
-        )
         return {"items": items, "page": page, "pages": pages, "total": total}
 
     def find(self, table: str, /, **where: Any) -> Row | None:
         rows = self._copy.rows(
-            f"SELECT * FROM {quoted(table)} WHERE {_equal(where)} LIMIT 1", [*where.values()]
+            f"SELECT * FROM {quoted(table)} WHERE {_equal(*where)} LIMIT 1", [*where.values()]
         )
         return rows[0] if rows else None
 
@@ -69,12 +70,13 @@ class Context:
 
     def update(self, table: str, values: Mapping[str, Any], /, **where: Any) -> int:
         settings = ", ".join(f"{quoted(column)} = ?" for column in values)
-        sql = f"UPDATE {quoted(table)} SET {settings} WHERE {_equal(where)}"
+        sql = f"UPDATE {quoted(table)} SET {settings} WHERE {_equal(*where)}"
         return self._copy.execute(sql, [*values.values(), *where.values()])
 
     def delete(self, table: str, /, **where: Any) -> int:
-        return self._copy.execute(f"DELETE FROM {quoted(table)} WHERE {_equal(where)}", [*where.values()])
+        return self._copy.execute(f"DELETE FROM {quoted(table)} WHERE {_equal(*where)}", [*where.values()])
 
 
-def _equal(where: Mapping[str, Any]) -> str:
-    return " AND ".join(f"{quoted(column)} IS ?" for column in where)
+@lru_cache(maxsize=4096)
+def _equal(*columns: str) -> str:
+    return " AND ".join(f"{quoted(column)} IS ?" for column in columns)

@@ -40,6 +40,10 @@ class Differ:
     def __init__(self, schema: Schema, rules: Rules) -> None:
         self._tables = schema.tables
         self._rules = rules
+        self._compared_when_new = {
+            name: [column for column in table.columns if column not in rules.open_columns.get(name, ())]
+            for name, table in schema.tables.items()
+        }
         # table -> column -> the table whose generated key that column may hold
         self._holds: dict[str, dict[str, str]] = {
             name: {table.key[0]: name} if name in rules.id_prefixes else {}
@@ -53,8 +57,12 @@ class Differ:
         labels = self._labels(changes)
         return Counter(self._row(change, labels) for change in changes)
 
+    def equal(self, gold: Sequence[Change], actual: Sequence[Change]) -> bool:
+        # A Counter compares itself in Python, and its items do so in C.
+        return len(gold) == len(actual) and self.canonical(gold).items() == self.canonical(actual).items()
+
     def compare(self, gold: Sequence[Change], actual: Sequence[Change]) -> Comparison:
-        if len(gold) == len(actual) and self.canonical(gold) == self.canonical(actual):
+        if self.equal(gold, actual):
             return Comparison(equal=True, matched=len(gold))
         # The verdict is settled. What follows only explains it.
         gold_labels: Labels = {row_id: row_id for row_id in self._generated(gold)}
@@ -85,9 +93,11 @@ class Differ:
         if labels:
             holds = self._holds[change.table].items()
             row = row | {column: labels.get((parent, row[column]), row[column]) for column, parent in holds}
-        left_out = self._rules.open_columns.get(change.table, ()) if change.op == "insert" else ()
-        values = tuple(row[column] for column in table.columns if column not in left_out)
-        return Canonical(change.table, tuple(row[column] for column in table.key), change.op, values)
+        columns = self._compared_when_new[change.table] if change.op == "insert" else table.columns
+        value_of = row.__getitem__
+        return Canonical(
+            change.table, tuple(map(value_of, table.key)), change.op, tuple(map(value_of, columns))
+        )
 
     def _labels(self, changes: Sequence[Change]) -> Labels:
         """Label each new row by its content, then by its neighbours until no more rows are told apart.
@@ -100,9 +110,10 @@ class Differ:
         while generated:
             mentions = defaultdict(list)
             for change in changes:
+                row = change.row
                 for column, parent in self._holds[change.table].items():
-                    if (row_id := (parent, change.row[column])) in generated:
-                        mentions[row_id].append(repr((column, self._row(change, labels))))
+                    if (row_id := (parent, row[column])) in generated:
+                        mentions[row_id].append(repr((column, *self._row(change, labels))))
             labels = {row_id: ("new", hash(tuple(sorted(seen)))) for row_id, seen in mentions.items()}
             previous, distinct = distinct, len(set(labels.values()))
             if distinct in (previous, len(labels)):

@@ -121,7 +121,7 @@ class Episode:
             result = {"error": f"There is no tool named {name!r}. Use one of the tools on offer."}
         elif parsed is not None:
             result = self._backend.answer(name, parsed)
-        text = as_text(arguments if parsed is None else parsed)
+        text = as_text(arguments) if parsed is None else to_json(parsed).decode()
         self._played[-1].calls.append(Call(name, parsed, text, to_json(result).decode()))
         self._calls_left -= 1
         if self._calls_left < 0:

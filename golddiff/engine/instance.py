@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import lru_cache
 from math import inf
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
@@ -35,6 +36,10 @@ class Instance:
     def __init__(self, record: Record, rules: Rules) -> None:
         self.schema = record.schema
         self.rules = rules
+        self.row_makers = {
+            name: _row_maker(tuple((column.name, column.type) for column in table.columns.values()))
+            for name, table in self.schema.tables.items()
+        }
         connection = apsw.Connection(":memory:")
         connection.execute(self.schema.sql)
         with connection:
@@ -60,7 +65,7 @@ class Instance:
         try:
             connection = self._idle.get_nowait()
         except Empty:
-            connection = apsw.Connection(":memory:", statementcachesize=256)
+            connection = apsw.Connection(":memory:", statementcachesize=512)
             connection.deserialize("main", self._image)
             # Inside a transaction, foreign_keys is ignored.
             connection.execute(
@@ -115,15 +120,10 @@ class Copy:
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         cursor = self._connection.execute(sql, parameters)
         try:
-            description = cursor.get_description()
+            as_row = _row_maker(cursor.get_description())
         except apsw.ExecutionCompleteError:  # apsw's way of saying that no row matched
             return []
-        names = [name for name, _ in description]
-        rows = [dict(zip(names, values, strict=True)) for values in cursor]
-        _restore_booleans(
-            rows, [name for name, declared in description if declared in ("BOOLEAN", "boolean")]
-        )
-        return rows
+        return list(map(as_row, cursor))
 
     def untrusted(self, sql: str, most_rows: int = 0) -> list[Row]:
         """Run a model's or a dataset's statements, and give their first rows. A `SqlError` undoes them.
@@ -189,9 +189,10 @@ class Copy:
         ]
 
     def _change(self, table: Table, entry: apsw.TableChange) -> Change:
+        as_row = self.instance.row_makers[table.name]
         if entry.op == "INSERT":
-            return Change(table.name, "insert", None, _as_row(table, entry.new))
-        old = _as_row(table, entry.old)
+            return Change(table.name, "insert", None, as_row(entry.new or ()))
+        old = as_row(entry.old or ())
         if entry.op == "DELETE":
             return Change(table.name, "delete", old, None)
         # An update carries only its key and the columns that changed.
@@ -199,7 +200,8 @@ class Copy:
         (after,) = self.rows(
             f"SELECT * FROM {quoted(table.name)} WHERE {where}", [old[column] for column in table.key]
         )
-        return Change(table.name, "update", after | old, after)
+        before = {name: after[name] if value is apsw.no_change else value for name, value in old.items()}
+        return Change(table.name, "update", before, after)
 
 
 class ParkedCopy(Copy):
@@ -251,15 +253,17 @@ class ParkedCopy(Copy):
         return result
 
 
-def _as_row(table: Table, values: Sequence[Any] | None) -> Row:
-    pairs = zip(table.columns, values or (), strict=True)
-    row = {name: value for name, value in pairs if value is not apsw.no_change}
-    _restore_booleans([row], [name for name in row if table.columns[name].type == "BOOLEAN"])
-    return row
+@lru_cache(maxsize=4096)
+def _row_maker(description: tuple[tuple[str, str | None], ...]) -> Callable[[Sequence[Any]], Row]:
+    """From each column's name and declared type. SQLite has no booleans, so they are restored."""
+    names = [name for name, _ in description]
+    booleans = [name for name, declared in description if declared in ("BOOLEAN", "boolean")]
 
+    def as_row(values: Sequence[Any]) -> Row:
+        row = dict(zip(names, values))  # noqa: B905, as the keyword costs a tenth of an episode
+        for name in booleans:
+            if type(row[name]) is int:
+                row[name] = bool(row[name])
+        return row
 
-def _restore_booleans(rows: list[Row], columns: list[str]) -> None:
-    for column in columns:
-        for row in rows:
-            if row[column] is not None:
-                row[column] = bool(row[column])
+    return as_row

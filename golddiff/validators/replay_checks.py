@@ -67,7 +67,7 @@ def check_strict(trial: Trial, reference: Outcome, rng: random.Random) -> Json:
 def check_fair(trial: Trial, reference: Outcome, rng: random.Random) -> Json:
     passed = []
     for description, calls in _harmless_edits(trial, reference.trace, rng):
-        verdict = trial.replay(calls, reference).verdict
+        verdict = trial.replay(calls, reference, explains=True).verdict
         if not verdict.passed:
             raise Rejected("fair", f"the reference fails with {description}. {verdict.reason}")
         passed.append(description)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -17,11 +18,16 @@ class StateGrader:
 
     differ: Differ
     gold: Sequence[Sequence[Change]]
+    # A proof plays thousands of wrong edits, and listing their wrong rows would take longer than playing them.
+    explains: bool = True
 
     def __call__(self, played: Sequence[PlayedTurn], judge: Judge | None = None) -> Verdict:
         for number, gold in enumerate(self.gold, 1):
             turn = played[number - 1] if number <= len(played) else PlayedTurn()
-            comparison = self.differ.compare(gold, turn.changes)
+            if self.explains:
+                comparison = self.differ.compare(gold, turn.changes)
+            else:
+                comparison = Comparison(self.differ.equal(gold, turn.changes), matched=0)
             details = _details(comparison) | {"turn": number}
             if turn.reply is None and not turn.calls:
                 return Verdict(False, 0.0, f"Turn {number} was not played.", "fail", details=details)
@@ -36,12 +42,14 @@ class StateGrader:
 
 def _details(comparison: Comparison) -> Json:
     wrong = [{"expected": expected, "actual": actual} for expected, actual in comparison.wrong]
+    listed: dict[str, list[Any]] = {
+        "missing_rows": comparison.missing,
+        "extra_rows": comparison.extra,
+        "wrong_rows": wrong,
+    }
     return {
         "matched": comparison.matched,
         "missing": len(comparison.missing),
         "extra": len(comparison.extra),
         "wrong": len(comparison.wrong),
-        "missing_rows": to_jsonable_python(comparison.missing),
-        "extra_rows": to_jsonable_python(comparison.extra),
-        "wrong_rows": to_jsonable_python(wrong),
-    }
+    } | {name: to_jsonable_python(rows) if rows else [] for name, rows in listed.items()}

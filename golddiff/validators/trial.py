@@ -52,19 +52,21 @@ class Trial:
 
         return self._traced(until_lost, None, first_pages_only=first_pages_only, ignore_refusals=True)
 
-    def replay(self, calls: Iterable[TracedCall], reference: Outcome) -> Outcome:
+    def replay(self, calls: Iterable[TracedCall], reference: Outcome, *, explains: bool = False) -> Outcome:
         """Make these calls, following ids that come out differently from the reference's."""
 
         def make_calls(episode: Episode) -> list[TracedCall]:
             renamed: dict[str, str] = {}
             for call in calls:
-                result = episode.call(call.name, _renamed(call.arguments, renamed))
-                for field, value in call.result.items():
+                result = episode.call(
+                    call.name, _renamed(call.arguments, renamed) if renamed else call.arguments
+                )
+                for field, value in call.result.items() if reference.minted else ():
                     if value in reference.minted and value not in call.arguments.values() and field in result:
                         renamed.setdefault(value, result[field])
             return []
 
-        return self._play(make_calls, None)
+        return self._play(make_calls, None, explains)
 
     def _traced(self, solver: Callable[[Client], None], budget: int | None, **habits: bool) -> Outcome:
         def through_client(episode: Episode) -> list[TracedCall]:
@@ -72,14 +74,16 @@ class Trial:
             solver(client)
             return client.trace
 
-        return self._play(through_client, budget)
+        return self._play(through_client, budget, explains=budget is not None)
 
-    def _play(self, player: Callable[[Episode], list[TracedCall]], budget: int | None) -> Outcome:
+    def _play(
+        self, player: Callable[[Episode], list[TracedCall]], budget: int | None, explains: bool
+    ) -> Outcome:
         changes: list[Change] = []
 
         def grade(played: Sequence[PlayedTurn], judge: Judge | None) -> Verdict:
             changes.extend(played[-1].changes)
-            return StateGrader(self.differ, [self.gold])(played)
+            return StateGrader(self.differ, [self.gold], explains)(played)
 
         task = self.candidate
         backend = WorldBackend(self.instance, self.world.tools, task.actor, self.world.now)

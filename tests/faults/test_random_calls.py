@@ -1,0 +1,80 @@
+"""Random sequences of calls, on every world: no tool breaks, and no key does."""
+
+import random
+from collections import defaultdict
+
+import pytest
+
+from golddiff.engine.backends import WorldBackend
+from golddiff.engine.world import installed_worlds
+from golddiff.pipeline.filled import WorldUse, filled
+
+EPISODES, CALLS = 12, 150
+
+
+class Caller:
+    """Takes its values from the world and from earlier results, or few calls would get past a tool's checks."""
+
+    def __init__(self, found, rng):
+        self.rng, self.seen = rng, defaultdict(list)
+        self.prefixes = set(found.instance.rules.id_prefixes.values())
+        self.day = found.world.now[:8]
+
+    def note(self, value, name=""):
+        if isinstance(value, dict | list):
+            for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+                self.note(item, key)
+        elif isinstance(value, str) and value.partition("_")[0] in self.prefixes:
+            self.seen[value.partition("_")[0]].append(value)
+        elif value is not None:
+            self.seen[name].append(value)
+
+    def value(self, name, field, worked):
+        rng = self.rng
+        if field["type"] == "array":
+            return [self.value(name, field["items"], worked) for _ in range(rng.randrange(4))]
+        if "enum" in field or field["type"] == "boolean":
+            return rng.choice(field.get("enum", [True, False]))
+        if field["type"] != "string":
+            return rng.choice([1, 1, 1, 2, 0, -1, 30, 100, 2**53])
+        day, time = (
+            f"{self.day}{rng.randrange(1, 32):02}",
+            f"{rng.randrange(24):02}:{rng.choice(['00', '30'])}",
+        )
+        kinds = [values for kind, values in self.seen.items() if kind in self.prefixes or kind == name]
+        if name in worked and rng.random() < 0.8:
+            kinds = [self.seen[worked[name]] or [""]]
+        odd = [day, time, f"{day} {time}", "9999-12-31", "0001-01-01 00:00", "", "%", "a", "'; --"]
+        return rng.choice(
+            rng.choice([*kinds * 4, odd] if name.endswith(("_id", "_ids")) else [self.seen[name] or odd, odd])
+        )
+
+
+@pytest.mark.parametrize("name", installed_worlds())
+def test_random_calls_break_nothing(name):
+    found = filled("random calls", WorldUse(name, "i0"), "zh-TW", 1.0)
+    rng, worked, writes = random.Random(name), {}, 0
+    for _ in range(EPISODES):
+        caller = Caller(found, rng)
+        backend = WorldBackend(
+            found.instance, found.world.tools, rng.choice(found.actors)["id"], found.world.now
+        )
+        for tool in rng.choices(list(found.world.tools.values()), k=CALLS):
+            schema = tool.definition["function"]["parameters"]
+            given = [
+                each for each in schema["properties"] if each in schema["required"] or rng.random() < 0.3
+            ]
+            arguments = {each: caller.value(each, schema["properties"][each], worked) for each in given}
+            result = backend.answer(tool.name, arguments)
+            assert "unexpectedly" not in result.get("error", ""), (arguments, result)
+            if "error" not in result:
+                caller.note(result)
+                writes += tool.writes
+                worked |= {
+                    key: kind
+                    for key, value in arguments.items()
+                    if (kind := str(value).partition("_")[0]) in caller.prefixes
+                }
+        assert backend.copy.rows("PRAGMA foreign_key_check") == []
+        backend.close()
+    assert writes > 0
