@@ -1,7 +1,6 @@
 """SQLite: clean, throwaway copies of one filled world."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import lru_cache
@@ -28,6 +27,7 @@ SHARED_CONNECTIONS = 2
 IDLE_CONNECTIONS = KEPT_CONNECTIONS + SHARED_CONNECTIONS
 
 _ALWAYS_AWAKE = nullcontext()
+_minted_id = lru_cache(maxsize=4096)(opaque_id)
 
 
 class Instance:
@@ -67,9 +67,12 @@ class Instance:
         except Empty:
             connection = apsw.Connection(":memory:", statementcachesize=512)
             connection.deserialize("main", self._image)
+            # Or SQLite plans a statement again for each new value that is bound to it.
+            connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
             # Inside a transaction, foreign_keys is ignored.
             connection.execute(
-                "PRAGMA foreign_keys = ON; PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY"
+                "PRAGMA foreign_keys = ON; PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY; "
+                "PRAGMA cache_size = -16000"
             )
         return connection
 
@@ -103,6 +106,7 @@ class Copy:
     def _connect(self) -> None:
         self._connection = self.instance.lend()
         self._connection.execute("BEGIN")
+        self._changes_at_start = self._connection.total_changes()
         self._session = apsw.Session(self._connection, "main")
         self._session.attach()
 
@@ -175,13 +179,15 @@ class Copy:
         prefix = self.instance.rules.id_prefixes[table]
         (key,) = self.instance.schema.tables[table].key
         taken = f"SELECT 1 FROM {quoted(table)} WHERE {quoted(key)} = ?"
-        number = Counter(minted.partition("_")[0] for minted in self.minted)[prefix]
-        while (new := opaque_id(prefix, table, number)) in self.minted or self.rows(taken, (new,)):
+        number = sum(minted.startswith(f"{prefix}_") for minted in self.minted)
+        while (new := _minted_id(prefix, table, number)) in self.minted or self.rows(taken, (new,)):
             number += 1
         self.minted.append(new)
         return new
 
     def changes(self) -> list[Change]:
+        if self._connection.total_changes() == self._changes_at_start:
+            return []
         tables = self.instance.schema.tables
         return [
             self._change(tables[entry.name], entry)

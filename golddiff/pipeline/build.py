@@ -1,6 +1,7 @@
 """A whole build: plan, prove, export the worlds, and move the dataset into place."""
 
 import logging
+import math
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from golddiff.dataset.writer import DatasetWriter, SuiteReport, beside, writing
+from golddiff.engine.seeds import stream
 from golddiff.engine.world import find_world, installed_worlds
 from golddiff.pipeline.apart import Apart, check_against, kept_apart
 from golddiff.pipeline.filled import WorldUse
@@ -26,6 +28,9 @@ from golddiff.schemas.subsets import subset_named
 
 if TYPE_CHECKING:
     from golddiff.pipeline.roles.review import Review
+
+# Filling a world takes longer than proving this many tasks on it.
+SAMPLES_OF_A_WORLD = 4
 
 NO_MODELS: Json = {"summary": "No model took part: the checks are programs.", "roles": {}}
 
@@ -93,6 +98,11 @@ def _reviews(
 
 def sample(subset: str, settings: BuildSettings) -> Iterator[Case]:
     suite = subset_named(subset).suite
+    if suite == "ebench" and not settings.worlds:
+        names = SUITES[suite].recorded_settings(settings)["worlds"]
+        stream(settings.entropy, "sample").shuffle(names)
+        count = math.ceil((settings.size or 1) / SAMPLES_OF_A_WORLD)
+        settings = settings.model_copy(update={"worlds": tuple(names[:count])})
     groups = [group for group in SUITES[suite].plan(settings) if group.subset == subset]
     selection = Selection(suite, settings, groups, UNWATCHED.warn)
     return (proven.case for _, proven in selection.cases(run_here))

@@ -22,6 +22,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
 }
 # Between two digits a mark carries meaning: 2026-1-11 is not 2026-11-1.
 _IDLE_MARKS = re.compile(r"(?<=\d)([\s,./_*^-]+)(?=\d)|[\s,./_*^-]+")
+_MATCH = "The calls match."
 
 
 class CallGrader:
@@ -33,6 +34,11 @@ class CallGrader:
         return self.grade([(call.name, call.arguments) for turn in turns for call in turn.calls])
 
     def grade(self, calls: Sequence[Made]) -> Verdict:
+        # Most right answers come in the order asked, which needs no pairing.
+        if calls and len(calls) == len(self._expected) and not any(map(self.faults, calls, self._expected)):
+            return Verdict(
+                True, 1.0, _MATCH, "pass", False, {"matched": len(calls), "missing": [], "extra": []}
+            )
         faults = [[self.faults(call, expected) for call in calls] for expected in self._expected]
         paired = _pair([[index for index, fault in enumerate(row) if not fault] for row in faults])
         missing = [index for index in range(len(faults)) if index not in paired.values()]
@@ -43,7 +49,7 @@ class CallGrader:
             "extra": [{"name": calls[index][0], "arguments": calls[index][1]} for index in extra],
         }
         if not missing and not extra:
-            reason = "The calls match." if calls else "No tool fits, and none was called."
+            reason = _MATCH if calls else "No tool fits, and none was called."
             return Verdict(True, 1.0, reason, "pass", details=details)
         if len(calls) != len(faults):
             reason = f"Wrong number of calls: {len(calls)} made, {len(faults)} expected."
@@ -68,7 +74,7 @@ class CallGrader:
             value, kind = arguments[parameter], schema["properties"][parameter]["type"]
             if type(value) not in _TYPES[kind]:
                 faults.append(f"{parameter} must be of type {kind}, and is {_shown(value)}.")
-            elif canonical(value) not in map(canonical, values):
+            elif value not in values and canonical(value) not in map(canonical, values):
                 faults.append(f"{parameter} is {_shown(value)}, not {_shown(values[0])}.")
         return faults + [
             f"there is no parameter {_shown(name)}." for name in arguments if name not in accepted
