@@ -7,10 +7,24 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 
+from golddiff.engine.sandbox import require_sandbox
+from golddiff.errors import InputError
 from tests.conftest import LIBRARY
 
 GOLDDIFF = str(Path(sysconfig.get_path("scripts"), "golddiff"))
+
+
+def _sandbox_problem():
+    try:
+        require_sandbox()
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+needs_sandbox = pytest.mark.skipif(bool(_sandbox_problem()), reason=_sandbox_problem())
 
 
 def library_copy(folder, *edits):

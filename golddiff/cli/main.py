@@ -1,5 +1,6 @@
 """The `golddiff` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -43,6 +44,9 @@ def _options(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        # Under the C locale a Chinese path would not be text, and Prefect could not record it.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(

@@ -128,6 +128,7 @@ def _mean(values: Iterable[float]) -> float | None:
 
 def _breakdowns(subset: GradedSubset, cases: Iterable[Tally]) -> dict[str, dict[str, Rates]]:
     groups: defaultdict[str, defaultdict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
+    has_novel = any(outcome.case.novel for outcome in subset.outcomes)
     for tally in cases:
         case = tally.case
         structure = subset.sidecars["difficulty"].get(case.id)
@@ -137,6 +138,7 @@ def _breakdowns(subset: GradedSubset, cases: Iterable[Tally]) -> dict[str, dict[
             "category": [getattr(case, "category", None)],
             "difficulty": [getattr(structure, "difficulty", None)],
             "turns": [getattr(structure, "turns", None)],
+            "novel": ["novel" if case.novel else "familiar"] * has_novel,
         }
         for facet, values in facets.items():
             for value in filter(None, values):

@@ -41,7 +41,7 @@ class Caller:
             f"{self.day}{rng.randrange(1, 32):02}",
             f"{rng.randrange(24):02}:{rng.choice(['00', '30'])}",
         )
-        kinds = [values for kind, values in self.seen.items() if kind in self.prefixes or kind == name]
+        kinds = [values for kind, values in self.seen.items() if values and kind in (*self.prefixes, name)]
         if name in worked and rng.random() < 0.8:
             kinds = [self.seen[worked[name]] or [""]]
         odd = [day, time, f"{day} {time}", "9999-12-31", "0001-01-01 00:00", "", "%", "a", "'; --"]

@@ -16,7 +16,7 @@ import golddiff
 from tests.conftest import LIBRARY, replay
 from tests.endpoint import Endpoint, References
 from tests.roles.conftest import PANEL, models_file
-from tests.support import GOLDDIFF, contents, environment, processes_in, wait_until
+from tests.support import GOLDDIFF, contents, environment, needs_sandbox, processes_in, wait_until
 
 PATIENCE = 300
 
@@ -158,6 +158,7 @@ def test_a_holdout_is_built_and_audited_and_its_secret_is_in_no_record(served):
     assert holding == [".golddiff/holdout.secret"]
 
 
+@needs_sandbox
 def test_a_models_file_gives_a_dataset_that_names_its_panel(served, library):
     with Endpoint(References(library)) as endpoint:
         file = models_file(served.folder, endpoint.url, validators=PANEL)

@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 
@@ -9,6 +8,7 @@ from golddiff.harness.sampling import sample
 from tests.conftest import scores_in
 from tests.endpoint import Endpoint, calls, idle, in_order, replies_so_far, says
 from tests.harness.conftest import SUBSETS
+from tests.support import needs_sandbox
 
 
 @pytest.mark.parametrize("protocol", [[], ["--no-native-tools"]])
@@ -92,7 +92,7 @@ def test_a_wrong_call_asks_no_model(evaluate, options, said):
     assert not ran.requests and not ran.folder.exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a sandbox")
+@needs_sandbox
 def test_calls_in_code_are_counted_apart_and_regraded_without_a_sandbox(
     evaluate, command, references, dataset, folder, tmp_path, monkeypatch
 ):

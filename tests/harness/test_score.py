@@ -8,7 +8,10 @@ from statistics import fmean
 
 import pytest
 
+import golddiff
 from golddiff.harness.intervals import paired, wilson
+from golddiff.pipeline.build import build, plan
+from golddiff.pipeline.holdout import HoldoutOrder
 from tests.conftest import scores_in
 from tests.endpoint import Endpoint, References, failure, idle, in_order, replies_so_far, says
 
@@ -33,6 +36,22 @@ def test_rates_over_runs(evaluate, references, dataset):
     for capability, rates in score["by"]["capability"].items():
         expected = fmean(passes[case.id] / 3 for case in cases if capability in case.capabilities)
         assert rates["avg"] == pytest.approx(expected)
+
+
+def test_a_holdouts_novel_cases_are_scored_apart(sampler_folder, command, tmp_path):
+    order = HoldoutOrder(str(sampler_folder), "unread", "e1", str(tmp_path / "private"), ["twbank"])
+    suites, settings = order.suites_and_settings("secret")
+    build(tmp_path / "private", plan(suites, settings), settings)
+    holdout = golddiff.load(tmp_path / "private")
+    references = References(holdout)
+    with Endpoint(
+        lambda request: (idle if references.case(request).novel else references)(request)
+    ) as endpoint:
+        command(
+            "eval", tmp_path / "private", "--base-url", endpoint.url, "--runs", 1, "--out", tmp_path / "run"
+        )
+    rates = scores_in(tmp_path / "run" / "score.json")["banking"]["by"]["novel"]
+    assert (rates["familiar"]["avg"], rates["novel"]["avg"]) == (1, 0)
 
 
 def test_wilson_gives_the_textbook_interval():

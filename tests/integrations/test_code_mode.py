@@ -1,12 +1,12 @@
 import json
-import sys
 
 import pytest
 
 from golddiff.engine import code_mode
 from golddiff.engine.code_mode import CodeMode
+from tests.support import needs_sandbox
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a sandbox")
+pytestmark = needs_sandbox
 
 
 @pytest.fixture

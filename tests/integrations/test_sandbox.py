@@ -10,8 +10,9 @@ import pytest
 import golddiff
 from golddiff.engine import jail
 from golddiff.engine.sandbox import Limits, require_sandbox, run_code
+from tests.support import needs_sandbox
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a sandbox")
+pytestmark = needs_sandbox
 
 
 def run(code, **limits):

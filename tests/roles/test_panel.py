@@ -11,7 +11,9 @@ from golddiff.pipeline.holdout import HoldoutOrder
 from tests.conftest import LIBRARY, build_here
 from tests.endpoint import References, calls, failure, idle, in_order, says
 from tests.roles.conftest import PANEL, models_file
-from tests.support import contents, library_copy
+from tests.support import contents, library_copy, needs_sandbox
+
+pytestmark = needs_sandbox
 
 
 def opening(request):

@@ -10,6 +10,9 @@ from golddiff.audit.run import audit
 from tests.conftest import LIBRARY, replay
 from tests.endpoint import calls, failure, idle, in_order, replies_so_far, says
 from tests.roles.conftest import PANEL
+from tests.support import needs_sandbox
+
+pytestmark = needs_sandbox
 
 WISH = "Please renew everything on my card until 1 May."
 RENEW_ALL = "UPDATE loans SET due_on = '2026-05-01', renewals = renewals + 1 WHERE member_id = '{me}'"
