@@ -95,6 +95,15 @@ def test_novel_tasks_have_the_shapes_that_are_set_aside(order, monkeypatch):
         assert Shape((), 1).for_holdout == case.novel
 
 
+@pytest.mark.parametrize("secret", range(3))
+def test_the_frames_set_aside_can_fill_a_full_size_holdout(secret):
+    sizes = {"single_turn": 553, "single_turn_hard": 171, "multi_turn": 1}
+    settings = BuildSettings(holdout={"like": "", "epoch": "e", "key": str(secret), "sizes": sizes})
+    groups = plan(["twtool"], settings)["twtool"]
+    cases = [proven.case for _, proven in Selection("twtool", settings, groups, print).cases(run_here)]
+    assert len(cases) == 725 and sum(case.novel for case in cases) > 100
+
+
 def test_the_secret_and_the_epoch_decide_the_bytes(order, tmp_path):
     def banking(name, secret=SECRET, **changes):
         holdout(replace(order, out=str(tmp_path / name), suites=["twbank"], **changes), secret)

@@ -109,6 +109,8 @@ def _suits(tool: Tool, recipe: Collection[str]) -> bool:
         return False
     if always_compound and set(recipe) <= {BAIT, EXCLUSION, WIDE_POOL}:
         return False
+    if "parallel" in recipe and not (tool.frames.keys() & CHATTY and tool.frames.keys() & LISTING):
+        return False
     return bool(tool.frames.keys() & _registers(recipe)) and (EXCLUSION not in recipe or bool(tool.each))
 
 
