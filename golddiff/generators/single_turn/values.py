@@ -5,6 +5,7 @@ import random
 import re
 from datetime import date, timedelta
 
+from golddiff.engine.candidate import Rejected
 from golddiff.generators.single_turn.catalogue import Parameter, language
 from golddiff.schemas.single_turn import Value
 
@@ -46,5 +47,7 @@ def _day(parameter: Parameter, today: date, rng: random.Random) -> date:
     if parameter.open_days < 7:
         days = [day for day in days if day.weekday() < parameter.open_days and day not in language().holidays]
     days.sort(key=lambda day: abs(day - today))
+    if not days:
+        raise Rejected("no value left", f"no day suits {parameter.about} on {today}")
     # Nearer days come up more often.
     return days[int(len(days) * rng.random() ** 1.4)]
