@@ -108,7 +108,8 @@ class References:
                 made = [(call.name, call.arguments) for call in step]
                 answers.append(calls(*made) if request.get("tools") else calls_as_text(*made))
             answers.append(says(turn.reply))
-        return answers[replies_so_far(request)]
+        # A script that adds a mistake can make the conversation outlast the reference.
+        return in_order(*answers)(request)
 
 
 class Endpoint(ThreadingHTTPServer):

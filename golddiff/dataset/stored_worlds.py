@@ -90,5 +90,8 @@ class StoredWorlds:
             )
         for definition in entry.tools:
             if (tool := definition["function"]["name"]) not in world.tools:
-                raise InputError(f"The dataset offers the tool {tool}, which {world.folder} does not have.")
+                raise InputError(
+                    f"The dataset offers the tool {tool}, which {world.folder} does not have. "
+                    "If the world is your own, give its folder as --world ./FOLDER."
+                )
         return world

@@ -45,7 +45,10 @@ def unrepaired(world: World, seed: str, lang: str, scale: float) -> Record:
     order = fill_order(world.schema, waits)
     deferred = {str(key): key for key in order.deferred}
     if unknown := sorted({*fillers, *(earlier for earlier, _ in waits)} - {*tables, *deferred}):
-        raise InputError(f"{origin}: {unknown[0]} is neither a table nor a key that closes a cycle")
+        raise InputError(
+            f"{origin}: {unknown[0]} is neither a table nor a key that closes a cycle of tables. "
+            "A self-reference is filled in its own table's function."
+        )
 
     faker = Faker(language(lang).faker_locale)
     words = world_words(world, lang)

@@ -18,7 +18,7 @@ from golddiff.pipeline.filled import Filled, WorldUse, filled, instance_name
 from golddiff.pipeline.suite import Group, Proven, Slot, Suite, apportion, wants_novel
 from golddiff.schemas.base import Json
 from golddiff.schemas.cases import ReferenceCall, ReferenceTurn
-from golddiff.schemas.ebench import LEVELS, EbenchCase, EbenchDifficulty, level_of
+from golddiff.schemas.ebench import HARD_FROM, LEVELS, EbenchCase, EbenchDifficulty, level_of
 from golddiff.schemas.settings import BuildSettings
 from golddiff.validators.proof import CHECKS, FAULTS, Proof, Prover
 
@@ -49,7 +49,8 @@ class Ebench(Suite):
             ]
             if not levels:
                 raise InputError(
-                    f"{world.folder}: its tasks have no {settings.difficulty or 'declared'} family"
+                    f"{world.folder}: its tasks have no {settings.difficulty or 'declared'} family. "
+                    f"A task is medium with one feature in its parts' `needs`, and hard with {HARD_FROM}."
                 )
             for level, share in apportion(count, dict.fromkeys(levels, 1)).items():
                 menu = _menu(world, level)
@@ -124,7 +125,10 @@ def _worlds(settings: BuildSettings) -> dict[str, World]:
     for source in settings.worlds or installed:
         world = find_world(source)
         if world.settings.suite != "ebench":
-            raise InputError(f"The world {world.name} belongs to {world.settings.suite}, not to ebench.")
+            raise InputError(
+                f"The world {world.name} belongs to {world.settings.suite}, not to ebench. "
+                f"For a folder of that name, give ./{source}."
+            )
         if find_world(by_name.setdefault(world.name, source)) != world:
             raise InputError(f"{by_name[world.name]} and {source} are both named {world.name}.")
     return {by_name[name]: find_world(by_name[name]) for name in sorted(by_name)}

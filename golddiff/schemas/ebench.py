@@ -24,10 +24,11 @@ FEATURES = (RULE_IN_DATA, HALF_DONE, COMPUTED_VALUE, OWN_WRITES, UNGUARDED, THRE
 
 Level = Literal["easy", "medium", "hard"]
 LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
+HARD_FROM = 3
 
 
 def level_of(features: Collection[str]) -> Level:
-    return LEVELS[min(len(features), 2)]
+    return "hard" if len(features) >= HARD_FROM else "medium" if features else "easy"
 
 
 class EbenchCase(Case):

@@ -96,7 +96,7 @@ def test_messages_are_a_chat_with_calls_and_results(one_request):
     roles = [message["role"] for message in episode.messages]
     assert roles == ["system", "user", "assistant", "tool", "assistant"]
     _, _, asked, answered, reply = episode.messages
-    assert asked["tool_calls"][0]["function"] == {"name": "add", "arguments": '{"text": "milk"}'}
+    assert asked["tool_calls"][0]["function"] == {"name": "add", "arguments": '{"text":"milk"}'}
     assert answered["tool_call_id"] == asked["tool_calls"][0]["id"]
     assert (json.loads(answered["content"]), reply["content"]) == (result, "Done.")
 

@@ -115,7 +115,6 @@ def _session(models: Cast, proposer: str, like: EbenchCase, stage: Stage) -> tup
         most=settings.diff_rows[1],
         language=LANGUAGES[like.lang],
         open_columns=", ".join(open_columns) or "none",
-        budget=settings.rules.call_budget,
         schema=stage.world.instance.schema.sql.strip(),
     )
     # The number makes each request differ, or a model at temperature 0 would propose one task for each user.
