@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import cycle
 
 from golddiff.errors import InputError
 from golddiff.generators.family import segments, stages
@@ -35,7 +36,8 @@ def write_request(
     voice, space = rng.choice(wording.language.voices), wording.language.space
     first, *later = stages(parts)
     bodies = [_StageWriter(wording, rng, first, values, voice.ask).write()]
-    bodies += [_StageWriter(wording, rng, stage, values, None).write() for stage in later]
+    links = cycle(rng.sample(wording.language.frames["next_stage"], k=3) if later else [])
+    bodies += [_StageWriter(wording, rng, stage, values, None, next(links)).write() for stage in later]
     paragraphs = [space.join(body) for body in bodies]
     for part in parts:
         for name in part.values:
@@ -66,7 +68,7 @@ def _told_apart_once(request: str, value: Stated) -> str:
 
 
 class _StageWriter:
-    """Writes the sentences of one stage. Only the first has an `ask`; the others say that they come after."""
+    """Writes the sentences of one stage. Only the first has an `ask`; each later one opens with its `link`."""
 
     def __init__(
         self,
@@ -75,11 +77,13 @@ class _StageWriter:
         parts: Sequence[Part],
         values: PartValues,
         ask: list[str] | None,
+        link: str = "",
     ) -> None:
         self._wording = wording
         self._rng = rng
         self._values = values
         self._ask = ask
+        self._link = link
         self._segments = segments(parts)
         self._actions = [part for part in parts if isinstance(part, Action)]
         self._noun = ""
@@ -132,7 +136,7 @@ class _StageWriter:
             sentences.append(
                 self._frame("then", do=self._acts(later, self._frame("those_items", items=self._noun)))
             )
-        return [self._fill(self._ask, do=do) if self._ask else self._frame("next_stage", do=do), *sentences]
+        return [self._fill(self._ask or [self._link], do=do), *sentences]
 
     def _selection_first(self, narrowing: _Narrowing) -> list[str]:
         """ "Find the songs that .... Of those, take the top ten. Put them in ..."."""
@@ -140,7 +144,7 @@ class _StageWriter:
         slots = self._source_slots(narrowing) | {"clauses": narrowing.inline}
         form = "find" if narrowing.inline else "start"
         if not self._ask:
-            sentences = [self._frame("next_stage", do=self._frame(f"{form}_next", **slots))]
+            sentences = [self._fill([self._link], do=self._frame(f"{form}_next", **slots))]
         elif self._wording.part(source.name).whole and not narrowing.adjective and self._rng.random() < 0.6:
             sentences = [self._frame(f"{form}_in_whole", whole=self._say(source, "whole"), **slots)]
         else:

@@ -29,6 +29,9 @@ DRAWS_PER_SHAPE = 30
 SHAPES_PER_SLOT = 12
 FAULTS_PER_SLOT = 5
 REPEATS_OF_A_SHAPE = 5
+UNUSUAL_ONE_IN = 8
+# Each diff that is too large raises a slot's limit, so a family of large tasks still gives its smaller ones.
+GROWTH = 1.12
 
 Menu = dict[Family, list[Shape]]
 
@@ -76,6 +79,7 @@ class Ebench(Suite):
         identity = (settings.entropy, "ebench", settings.lang, world.name, level, index)
         rng = stream(*identity)
         slot = Slot()
+        usual = (index % UNUSUAL_ONE_IN and world.settings.usual_diff_rows) or world.settings.diff_rows[1]
         set_aside = [shape for shape in family.holdout_shapes if shape.level == level]
         novel = bool(set_aside) and wants_novel(settings, group, index)
         for shape in _shapes_to_try(set_aside if novel else menu[family], rng):
@@ -85,7 +89,7 @@ class Ebench(Suite):
                         candidate = compose(
                             world, wording, copy, family, shape, rng.choice(found.actors), rng
                         )
-                    proof = prover.prove(candidate)
+                    proof = prover.prove(candidate, usual * GROWTH ** slot.rejections["diff size"])
             except Rejected as rejected:
                 where = f"{world.file('tasks')}: family {family.name}"
                 slot.reject(rejected, f"{where}, shape {shape.name}")

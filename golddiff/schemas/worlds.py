@@ -26,6 +26,7 @@ class WorldSettings(Model):
     actors: str
     tasks: PositiveInt = 20
     diff_rows: tuple[PositiveInt, PositiveInt] = (1, 250)
+    usual_diff_rows: PositiveInt | None = None
     rules: Rules = Rules()
     invariants: dict[str, str] = {}
 

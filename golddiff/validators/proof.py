@@ -1,5 +1,6 @@
 """Derive a candidate's gold and prove it. Cheap checks run first, since most candidates fail one."""
 
+import math
 from dataclasses import dataclass
 
 from golddiff.engine.candidate import Candidate, Rejected
@@ -47,13 +48,13 @@ class Prover:
         self._instance = instance
         self._differ = Differ(instance.schema, instance.rules)
 
-    def prove(self, candidate: Candidate) -> Proof:
+    def prove(self, candidate: Candidate, most_rows: float = math.inf) -> Proof:
         """Raises `Rejected` at the first check that does not hold."""
         evidence: Json = {}
         with self._instance.copy() as copy:
             evidence["unique"], targets = sql_checks.check_selections(candidate, copy)
             rehearsed = copy.changes()
-        self._check_extent(candidate, rehearsed)
+        self._check_extent(candidate, rehearsed, most_rows)
         sql_checks.check_diffs_differ(candidate, self._instance, self._differ, rehearsed)
 
         gold, evidence["intact"] = self._gold(candidate)
@@ -79,11 +80,11 @@ class Prover:
         evidence["fair"] = replay_checks.check_fair(trial, reference, rng)
         return Proof(gold, reference.trace, {check: evidence[check] for check in CHECKS}, secrets)
 
-    def _check_extent(self, candidate: Candidate, changes: list[Change]) -> None:
+    def _check_extent(self, candidate: Candidate, changes: list[Change], most_rows: float) -> None:
         if not changes:
             raise Rejected("not idle", "the gold changes nothing")
         least, most = self._world.settings.diff_rows
-        if not least <= len(changes) <= most:
+        if not least <= len(changes) <= (most := int(min(most, most_rows))):
             raise Rejected("diff size", f"{len(changes)} rows, outside {least} to {most}")
         if THREE_TABLES in candidate.features and len({change.table for change in changes}) < 3:
             raise Rejected("diff size", "fewer than three tables, in a task tagged for such a cascade")

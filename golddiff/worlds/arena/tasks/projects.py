@@ -48,15 +48,6 @@ pay_day = Family(
     roster.pay,
     weight=2,
 )
-cup_squad = Family(
-    "cup_squad",
-    roster.members,
-    rules.kept_quota,
-    one_of(roster.no_strikes, roster.past_trial, p.voice, p.good_conduct),
-    roster.best_in_role,
-    roster.field_only,
-    s.book,
-)
 shopping_spree = Family(
     "shopping_spree",
     one_of(
@@ -74,7 +65,7 @@ gift_round = Family(
     p.friends,
     one_of(p.active, p.allied_often, p.plays_ranked, p.good_conduct),
     up_to(1, p.my_server, p.not_on_my_team),
-    spending.not_gifted,
+    one_of((), (), (), spending.not_gifted),
     spending.top_wishes,
     spending.gift_budget,
     spending.gift,

@@ -128,7 +128,7 @@ def _expel(api: w.Client, players: list[w.Row], v: w.Values) -> None:
 def _answer(api: w.Client, players: list[w.Row], answer: str) -> None:
     for player in players:
         api.call("answer_application", application_id=player["application_id"], answer=answer)
-    api.forget("list_applications")
+    api.forget("list_applications", "list_team_members", "get_team")
 
 
 def _pay(api: w.Client, debts: list[w.Row], v: w.Values) -> None:

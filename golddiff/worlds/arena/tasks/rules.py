@@ -127,16 +127,6 @@ missed_quota = w.Clause(
     topic="play",
     costly=True,
 )
-kept_quota = w.Clause(
-    "kept_quota",
-    sql=f"({_EXCUSED}\nOR NOT {_SHORT})",
-    values={"period": d.one_month},
-    doubts=_JOINED_ON_THE_FIRST,
-    keeps=lambda api, t, v: not _short_of_quota(api, t, v),
-    needs=[w.RULE_IN_DATA, w.AGGREGATION, w.BOUNDARY],
-    topic="play",
-    costly=True,
-)
 struck_out = w.Clause(
     "struck_out",
     sql=f"t.rank <> 'officer' AND t.strikes >= {_figure_sql('strike_limit')}",

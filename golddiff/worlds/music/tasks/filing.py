@@ -112,6 +112,7 @@ def _adding(name: str, slot: str, **values: q.Drawer) -> w.Action:
     def add(api: w.Client, tracks: list[w.Row], v: w.Values) -> None:
         playlist_id = look.playlist_id(api, getattr(v, slot))
         add_missing(api, [(playlist_id, track["id"]) for track in tracks])
+        api.forget("list_playlist_tracks")
 
     sql = q.appended(f"SELECT {{{slot}}} AS playlist_id, id AS track_id FROM targets")
     return w.Action(name, values=values, sql=sql, do=add, doubts=q.WITHDRAWN)

@@ -44,7 +44,6 @@ clean_break = Family(
     a.no_favourite_left,
     up_to(1, a.gone_quiet, a.seldom_heard),
     one_of(a.unfollow, a.unfollow_and_mute, a.turn_alerts_off),
-    weight=2,
 )
 clear_inbox = Family(
     "clear_inbox",
@@ -56,7 +55,6 @@ clear_inbox = Family(
     f.rest_of_inbox,
     one_of(f.sent_long_ago, h.by_stranger, (f.sent_long_ago, h.by_stranger)),
     f.dismiss,
-    weight=2,
 )
 rate_then_act = Family(
     "rate_then_act",
