@@ -5,18 +5,21 @@ import json
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from golddiff.engine.seeds import digest
 from golddiff.errors import InputError
-from golddiff.schemas.base import explain
+from golddiff.schemas.base import Model, explain
 from golddiff.schemas.manifest import FORMAT_VERSION, Manifest, WorldEntry
 from golddiff.schemas.subsets import CHALLENGE, SUBSETS
 
 MANIFEST = "manifest.json"
 CARD = "README.md"
 CHALLENGE_MANIFEST = "data/challenge_manifest.json"
+
+Index = TypeVar("Index", bound=Model)
 
 
 def expanded(path: str | PathLike[str]) -> Path:
@@ -56,26 +59,31 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def unchecked_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
+def read_index(path: Path, kind: type[Index], what: str, newest: int) -> Index:
+    """The JSON file that says what its folder holds. `what` is "dataset" or "run"."""
+    folder = path.parent
     try:
         fields = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        problem = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise InputError(f"{folder} is not a dataset: {problem}.") from None
+        problem = f"it has no {path.name}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a {what}: {problem}.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
     found = fields.get("format_version") if isinstance(fields, dict) else None
-    if isinstance(found, int) and found > FORMAT_VERSION:
+    if isinstance(found, int) and found > newest:
         raise InputError(
-            f"{folder} has format version {found}, and this golddiff reads up to {FORMAT_VERSION}. Upgrade it."
+            f"{folder} has format version {found}, and this golddiff reads up to {newest}. Upgrade it."
         )
     try:
-        manifest = Manifest.model_validate(fields)
+        return kind.model_validate(fields)
     except ValidationError as error:
-        raise InputError(f"{path} is not a golddiff manifest: {explain(error)}") from None
+        raise InputError(f"{path} is not a golddiff {path.stem}: {explain(error)}") from None
+
+
+def unchecked_manifest(folder: Path) -> Manifest:
+    manifest = read_index(folder / MANIFEST, Manifest, "dataset", FORMAT_VERSION)
     if unknown := [subset for subset in [*manifest.counts, *manifest.calibration] if subset not in SUBSETS]:
         raise InputError(f"{folder} has the subset {unknown[0]!r}, which this golddiff lacks. Upgrade it.")
     return manifest

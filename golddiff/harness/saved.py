@@ -1,6 +1,5 @@
 """A run's folder: its setup, and logs that grow a line at a time and survive a kill."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Generic, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from golddiff.dataset.folder import write_text
+from golddiff.dataset.folder import read_index, write_text
 from golddiff.errors import BuildError, InputError
 from golddiff.schemas.base import Model, explain
 from golddiff.schemas.runs import FORMAT_VERSION, Attempt, Judgement, Plan, RunFile, Setup
@@ -84,7 +83,7 @@ class Log(Generic[Row]):
 class SavedRun:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.file = _read(folder)
+        self.file = read_index(folder / RUN_FILE, RunFile, "run", FORMAT_VERSION)
         self.attempts = Log(folder / "attempts.jsonl", Attempt)
         self.judgements = Log(folder / "judgements.jsonl", Judgement)
 
@@ -132,25 +131,3 @@ def _require_same(folder: Path, earlier: Setup, setup: Setup) -> None:
     for name, difference in _DIFFERENCES.items():
         if (was := getattr(earlier, name)) != getattr(setup, name):
             raise InputError(f"{folder} holds a run with {difference.format(was)}. Give another --out.")
-
-
-def _read(folder: Path) -> RunFile:
-    path = folder / RUN_FILE
-    try:
-        fields = json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        problem = f"it has no {RUN_FILE}" if folder.is_dir() else "there is no such folder"
-        raise InputError(f"{folder} is not a run: {problem}.") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}") from None
-    found = fields.get("format_version") if isinstance(fields, dict) else None
-    if isinstance(found, int) and found > FORMAT_VERSION:
-        raise InputError(
-            f"{folder} has format version {found}, and this golddiff reads up to {FORMAT_VERSION}. Upgrade it."
-        )
-    try:
-        return RunFile.model_validate(fields)
-    except ValidationError as error:
-        raise InputError(f"{path} is not a golddiff run: {explain(error)}") from None

@@ -207,7 +207,7 @@ def _sentence(role: str, found: Json) -> str:
     outcomes = ", ".join(f"{count} × {outcome}" for outcome, count in found["outcomes"].items())
     if role == "validators":
         return f"The panel: {names}, with a quorum of {found['quorum']}. Its votes, for-against: {outcomes}."
-    tries = f", with {found['tries']} tries" if "tries" in found else ""
+    tries = f", tried {found['tries']} times at each task" if "tries" in found else ""
     return f"The {role} model: {names}{tries}{f' ({outcomes})' if outcomes else ''}."
 
 
