@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from golddiff.audit.findings import Findings
 from golddiff.audit.gold_calls import check_gold_calls
-from golddiff.schemas.single_turn import BAIT, BaitRow, SingleTurnCase, Value
+from golddiff.schemas.single_turn import BAIT, IRRELEVANCE, BaitRow, SingleTurnCase, Value
 from golddiff.validators.calls import CallGrader, canonical
-
-IRRELEVANCE = "irrelevance"
 
 
 def check_single_turn(

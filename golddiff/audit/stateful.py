@@ -84,7 +84,7 @@ def _check_gold(case: Stateful, instance: Instance, findings: Findings) -> bool:
         findings.error("gold", case.id, f"Its gold_sql fails: {error}.")
         return True
     for turn, ((_, stored), changes) in enumerate(zip(steps, derived, strict=True), 1):
-        if not differ.compare(stored, changes).equal or _before(stored) != _before(changes):
+        if not differ.equal(stored, changes) or _before(stored) != _before(changes):
             findings.error(
                 "gold",
                 case.id,
@@ -118,7 +118,7 @@ def _idle_clauses(case: EbenchCase, instance: Instance, differ: Differ) -> Itera
             (changes,) = _diffs(instance, [sql])
         except SqlError:
             continue  # what the schema refuses has not reached the gold
-        if len(changes) == len(case.gold_diff) and differ.compare(case.gold_diff, changes).equal:
+        if differ.equal(case.gold_diff, changes):
             yield clause[1]
 
 

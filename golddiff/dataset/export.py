@@ -10,10 +10,9 @@ from golddiff.dataset.reader import Dataset
 from golddiff.dataset.transcripts import transcript
 from golddiff.errors import BuildError, InputError
 from golddiff.schemas.base import Json
-from golddiff.schemas.single_turn import SingleTurnCase
+from golddiff.schemas.single_turn import IRRELEVANCE, SingleTurnCase
 from golddiff.schemas.subsets import SUBSETS
 
-IRRELEVANCE = "irrelevance"
 CHAT = "chat"
 
 # BFCL's runner knows a fixed set of categories. The hard subset borrows two, so that it is scored apart.

@@ -9,6 +9,8 @@ from pydantic import model_validator
 from golddiff.schemas.base import Json, JsonText, Model
 from golddiff.schemas.cases import Case, DifficultyRow
 
+IRRELEVANCE = "irrelevance"
+
 BAIT = "bait"
 COMPOUND = "compound"
 EXCLUSION = "exclusion"

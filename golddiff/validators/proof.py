@@ -59,7 +59,7 @@ class Prover:
 
         gold, evidence["intact"] = self._gold(candidate)
         # The misreadings were tried on SQLite, which shows nothing unless it reads this SQL as DuckDB does.
-        if not self._differ.compare(gold, rehearsed).equal:
+        if not self._differ.equal(gold, rehearsed):
             raise Rejected("solvable", "the SQL gives different diffs on DuckDB and SQLite")
         with self._instance.copy() as copy:
             secrets = request_checks.secrets_of(candidate, gold, targets, copy)

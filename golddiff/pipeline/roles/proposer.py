@@ -49,7 +49,7 @@ def proposed(models: Cast, proposer: str, like: EbenchCase, stage: Stage) -> Ebe
             broken = stage.found.record.violations(world.settings.invariants, tables)
     except (SqlError, duckdb.Error) as error:
         raise Rejected("intact", str(error)) from None
-    if broken or not stage.world.differ.compare(gold, changes).equal:
+    if broken or not stage.world.differ.equal(gold, changes):
         raise Rejected("intact", broken[0] if broken else "the two engines store its values differently")
     proof = {
         "not idle": {"failed": ["doing nothing"]},

@@ -41,7 +41,7 @@ def prove(world: World, record: Record, instance: Instance, conversation: Conver
     gold = record.diffs_after_each(exchange.sql for exchange in exchanges)
     # Keys and invariants were checked on SQLite, which shows nothing unless it reads this SQL as DuckDB does.
     differ = Differ(instance.schema, instance.rules)
-    if not all(differ.compare(*diffs).equal for diffs in zip(gold, rehearsed, strict=True)):
+    if not all(differ.equal(*diffs) for diffs in zip(gold, rehearsed, strict=True)):
         raise Rejected("solvable", "the SQL gives different diffs on DuckDB and SQLite")
 
     trial = Trial(world, instance, conversation, gold)
