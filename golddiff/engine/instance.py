@@ -63,7 +63,7 @@ class Instance:
             for statement in sqlite_tables.triggers(self.schema):
                 connection.execute(statement)
         # Under any limit no sample rows are kept, which SQLite would load again after each undone CREATE.
-        connection.execute("PRAGMA analysis_limit = 1000000000; ANALYZE")
+        connection.execute("PRAGMA analysis_limit = 1000000000; ANALYZE").fetchall()
         self._image = connection.serialize("main")
         self._idle: SimpleQueue[apsw.Connection] = SimpleQueue()
         self._kept = threading.Semaphore(KEPT_CONNECTIONS)

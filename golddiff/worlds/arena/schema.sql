@@ -241,5 +241,5 @@ CREATE INDEX notices_by_amended ON notices (amends_id);
 CREATE INDEX ledger_by_player ON ledger (player_id);
 CREATE INDEX rooms_by_host ON rooms (host_id);
 CREATE INDEX seats_by_player ON seats (player_id);
-CREATE INDEX match_players_by_player ON match_players (player_id);
+CREATE INDEX match_players_by_player ON match_players (player_id, match_id, side, left_early);
 CREATE INDEX reports_by_reporter ON reports (reporter_id, reported_id);

@@ -153,7 +153,7 @@ CREATE TABLE recommendations (
 CREATE INDEX albums_by_artist ON albums (artist_id);
 CREATE INDEX tracks_by_artist ON tracks (artist_id);
 CREATE INDEX playlists_by_owner ON playlists (owner_id);
-CREATE INDEX plays_by_time ON plays (user_id, played_at);
-CREATE INDEX plays_by_track ON plays (user_id, track_id);
+CREATE INDEX plays_by_time ON plays (user_id, played_at, track_id, completed);
+CREATE INDEX plays_by_track ON plays (user_id, track_id, played_at, completed);
 CREATE INDEX recommendations_by_sender ON recommendations (sender_id);
 CREATE INDEX recommendations_by_recipient ON recommendations (recipient_id);
