@@ -25,26 +25,29 @@ class Writer:
         self.before_write: Callable[[str], None] = lambda name: None
         self._used: defaultdict[str, set[Any]] = defaultdict(set)  # by table: its UUIDs, or its highest ids
 
-    def run(self, sql: str, tables: Iterable[str], parameters: Iterable[str] = ()) -> set[str]:
+    def run(
+        self, sql: str, tables: Iterable[str], parameters: Iterable[str] = (), *, is_insert: bool
+    ) -> set[str]:
         """Run a statement that writes to `tables`. Gives those, and the others that it changed."""
         written: set[str] = set()
-        waiting = deque([(list(tables), sql, list(parameters))])
+        waiting = deque([(list(tables), is_insert, sql, list(parameters))])
         while waiting:
-            names, statement, values = waiting.popleft()
+            names, inserts, statement, values = waiting.popleft()
             written.update(names)
             for name in names:
                 self.before_write(name)
-                self._note_ids(self._schema.tables[name])
+                if not inserts:
+                    self._note_ids(self._schema.tables[name])
             before = {
                 key: self._referenced(key)
                 for key in self._schema.foreign_keys
                 if key.parent in names and (key.on_delete in _ACTIONS or key.on_update in _ACTIONS)
             }
             self._connection.execute(statement, values)
-            for name in names:
+            for name in names if inserts else ():
                 self._assign_keys(self._schema.tables[name])
             for key, referenced in before.items():
-                waiting.extend(([key.table], *write) for write in self._actions(key, referenced))
+                waiting.extend(([key.table], False, *write) for write in self._actions(key, referenced))
         return written
 
     def _note_ids(self, table: Table) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -55,6 +55,7 @@ class Record:
         self.schema = schema
         self._decimals = Decimals.of(schema)
         self._sizes: dict[str, int] = {}  # when first asked, which is near enough to choose by
+        self._lasting: dict[tuple[str, ...], set[Values]] = {}  # by table and columns
         # One thread keeps results in a stable order. The next two settings make DuckDB agree with SQLite.
         self.connection = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
         self.connection.execute("SET integer_division = true")
@@ -124,13 +125,15 @@ class Record:
 
     def execute(self, sql: str) -> None:
         """Run statements for good. Only while the world is filled."""
+        self._lasting.clear()
         self._run(sql, Writer(self.connection, self.schema))
 
     def insert(self, name: str, row: Row) -> None:
         """Add a row for good, as `execute` would."""
+        self._lasting.clear()
         relation, parameters = as_relation(self.schema.tables[name], row, [row])
         statement = f"INSERT INTO {quoted(name)} ({quoted(*row)}) {relation}"
-        Writer(self.connection, self.schema).run(statement, [name], parameters)
+        Writer(self.connection, self.schema).run(statement, [name], parameters, is_insert=True)
 
     def _run(self, sql: str, writer: Writer) -> set[str]:
         """Gives the tables that it wrote."""
@@ -139,7 +142,7 @@ class Record:
             tables = (
                 tables_named(each.query, self.schema.tables, written=True) if each.type in _WRITES else []
             )
-            written |= writer.run(each.query, tables)
+            written |= writer.run(each.query, tables, is_insert=each.type == duckdb.StatementType.INSERT)
         return written
 
     def _snapshot(self, table: Table, copy: str) -> Snapshot:
@@ -180,29 +183,49 @@ class Record:
     ) -> list[str]:
         """The keys and invariants that involve these tables and do not hold.
 
-        `changes` are all there have been since the keys last held, if those are known.
+        `changes` are all that are yet to be undone, if those are known. They spare the queries that must pass.
         """
         checks = {
             f"{key} points at a row of {key.parent}": _orphans(key)
             for key in self.schema.foreign_keys
             if (key.table in tables or key.parent in tables)
-            and (changes is None or any(_may_orphan(key, change) for change in changes))
+            and (changes is None or self._may_orphan(key, changes))
         }
-        for name in tables:
-            if changes is None or any(each.table == name and each.op == "insert" for each in changes):
-                key = quoted(*self.schema.tables[name].key)
-                checks[f"{name} has a unique key"] = (
-                    f"SELECT 1 FROM {quoted(name)} GROUP BY {key} HAVING count(*) > 1"
+        for table in map(self.schema.tables.__getitem__, tables):
+            if changes is None or self._may_repeat_a_key(table, changes):
+                checks[f"{table.name} has a unique key"] = (
+                    f"SELECT 1 FROM {quoted(table.name)} GROUP BY {quoted(*table.key)} HAVING count(*) > 1"
                 )
         for name, sql in invariants.items():
             if any(table in tables for table in self.tables_named_in(sql)):
                 checks[name] = sql
         return [name for name, sql in checks.items() if self.connection.execute(sql).fetchone()]
 
+    def _may_orphan(self, key: ForeignKey, changes: Collection[Change]) -> bool:
+        """Only the loss of a value that may be referred to can, or a new reference to one that is not there."""
+        lost, gained = _lost_and_gained(changes, key.parent, key.parent_columns)
+        _, references = _lost_and_gained(changes, key.table, key.columns)
+        to_old_rows = {each for each in references if None not in each}.difference(gained)
+        return bool(lost or (to_old_rows and to_old_rows - self._for_good(key.parent, key.parent_columns)))
 
-def _as_stored(table: Table, alias: str = "own") -> str:
-    """Its columns, with each value as SQLite stores it."""
-    types = {f"{alias}.{quoted(name)}": _HELD_AS.get(column.type) for name, column in table.columns.items()}
+    def _may_repeat_a_key(self, table: Table, changes: Collection[Change]) -> bool:
+        _, new = _lost_and_gained(changes, table.name, table.key)
+        return bool(new) and len(set(new) - self._for_good(table.name, table.key)) < len(new)
+
+    def _for_good(self, name: str, columns: Sequence[str]) -> set[Values]:
+        """The values in these columns, less any writes that are yet to be undone, which a cursor does not see."""
+        if (name, *columns) not in self._lasting:
+            query = f"SELECT {_as_stored(self.schema.tables[name], columns=columns)} FROM {quoted(name)} own"
+            with self.connection.cursor() as cursor:
+                self._lasting[name, *columns] = set(cursor.execute(query).fetchall())
+        return self._lasting[name, *columns]
+
+
+def _as_stored(table: Table, alias: str = "own", columns: Sequence[str] = ()) -> str:
+    """These columns or all, with each value as SQLite stores it."""
+    types = {
+        f"{alias}.{quoted(name)}": _HELD_AS.get(table.columns[name].type) for name in columns or table.columns
+    }
     return ", ".join(f"CAST({name} AS {held})" if held else name for name, held in types.items())
 
 
@@ -212,14 +235,17 @@ def _diff(table: Table, first: list[Values], last: list[Values]) -> Iterator[Cha
     def key_of(row: Row) -> tuple[tuple[bool, Any], ...]:
         return tuple((row[column] is not None, row[column]) for column in table.key)
 
-    def only_in(one: list[Values], other: list[Values]) -> list[Row]:
-        surplus = (Counter(one) - Counter(other)).elements()
+    def only_in(one: Counter[Values], other: Counter[Values]) -> list[Row]:
+        surplus = (
+            values for values, count in one.items() - other.items() for _ in range(count - other[values])
+        )
         return sorted((dict(zip(table.columns, values, strict=True)) for values in surplus), key=key_of)
 
-    added = only_in(last, first)
+    before, after = Counter(first), Counter(last)
+    added = only_in(after, before)
     places = {key_of(row): place for place, row in enumerate(added)}
     updated = set()
-    for row in only_in(first, last):
+    for row in only_in(before, after):
         if (place := places.get(key_of(row))) is None:
             yield Change(table.name, "delete", row, None)
         else:
@@ -230,15 +256,16 @@ def _diff(table: Table, first: list[Values], last: list[Values]) -> Iterator[Cha
     )
 
 
-def _may_orphan(key: ForeignKey, change: Change) -> bool:
-    """Only a new reference can, or the loss of a value that was referred to."""
-
-    def only_in(one: Row | None, other: Row | None, columns: Iterable[str]) -> bool:
-        return one is not None and (other is None or any(one[name] != other[name] for name in columns))
-
-    return (change.table == key.table and only_in(change.after, change.before, key.columns)) or (
-        change.table == key.parent and only_in(change.before, change.after, key.parent_columns)
-    )
+def _lost_and_gained(
+    changes: Iterable[Change], table: str, columns: Sequence[str]
+) -> tuple[list[Values], list[Values]]:
+    lost, gained = [], []
+    for change in (change for change in changes if change.table == table):
+        old, new = (tuple(map(row.get, columns)) if row else () for row in (change.before, change.after))
+        if old != new:
+            lost += [old] if old else []
+            gained += [new] if new else []
+    return lost, gained
 
 
 def _orphans(key: ForeignKey) -> str:

@@ -85,23 +85,16 @@ def golds(
     setup = conversation.start.setup
     with closing(record.diffs_after_each(scripts, setup)) as diffs:
         for exchange, diff in zip(conversation.exchanges, diffs, strict=True):
-            # The turn's own changes, by way of the start: what no longer stands is undone, and the rest done.
-            own = [
-                *(_undone(each) for each in earlier if each not in diff),
-                *(each for each in diff if each not in earlier),
-            ]
-            tables = [table for table in record.schema.tables if any(each.table == table for each in own)]
+            tables = [name for name in record.schema.tables if _in(name, earlier) != _in(name, diff)]
             if invariants and setup:
                 tables = list(record.schema.tables)  # the setup may have written any
-            if tables and (broken := record.violations(invariants, tables, None if setup else own)):
+            if tables and (broken := record.violations(invariants, tables, None if setup else diff)):
                 raise Rejected("intact", f"after {exchange.move}, this does not hold: {broken[0]}")
             yield (earlier := diff)
 
 
-def _undone(change: Change) -> Change:
-    if change.op == "update":
-        return Change(change.table, "update", change.after, change.before)
-    return Change(change.table, "insert" if change.op == "delete" else "delete", change.after, change.before)
+def _in(table: str, diff: list[Change]) -> list[Change]:
+    return [change for change in diff if change.table == table]
 
 
 def _targets(
@@ -117,9 +110,11 @@ def _targets(
         if theirs == stages[place]:
             return False
         alone = [*stages[:place], replace(stages[place], selection=theirs.selection), *stages[place + 1 :]]
-        if program != Program(alone) or len(found := rows(theirs.selection)) != len(targets):
+        if program != Program(alone):
             return False
-        return _unordered(found) == _unordered(targets)
+        # One row more shows that they differ.
+        found = rows(f"SELECT * FROM ({theirs.selection}\n) LIMIT {len(targets) + 1}")
+        return len(found) == len(targets) and _unordered(found) == _unordered(targets)
 
     # The same targets can only give the same diff.
     for description in hindsight.suspects(exchange):

@@ -1,6 +1,7 @@
 """A diff is the net change, whichever engine takes it, and two diffs are compared in canonical form."""
 
 import random
+from collections import Counter
 from contextlib import suppress
 
 import apsw
@@ -192,3 +193,36 @@ def test_a_broken_key_is_found_from_the_changes_alone(record, monkeypatch, most)
             assert record.violations({}, {change.table for change in changes}, changes) == broken, sql
             found |= set(broken)
     assert len(found) == 3
+
+
+def test_no_broken_key_is_missed_after_random_writes(record):
+    found = Counter()
+    for seed in range(150):
+        rng = random.Random(seed)
+        sql = ";".join(random_statement(rng) for _ in range(rng.randint(1, 4)))
+        with record.applied(sql) as changes:
+            broken = record.violations({}, record.schema.tables)
+            assert record.violations({}, record.schema.tables, changes) == broken, sql
+            found.update(broken or ["intact"])
+    assert len(found) == 5, found
+
+
+def test_keys_are_checked_against_the_rows_as_they_are_after_filling(record):
+    own = Record(record.schema)
+    entry = "INSERT INTO entries (list_id, item) VALUES ('ls_0', 0)"
+
+    def broken():
+        with own.applied(entry) as changes:
+            return own.violations({}, ["entries"], changes)
+
+    own.insert("lists", {"id": "ls_0"})
+    assert broken() == []
+    own.insert("entries", {"list_id": "ls_0", "item": 0})
+    assert broken() == ["entries has a unique key"]
+    own.execute("DELETE FROM entries; DELETE FROM lists")
+    assert broken() == ["entries.list_id points at a row of lists"]
+
+
+def test_a_copy_plans_its_queries_from_statistics(record):
+    with Instance(record, RULES).copy() as copy:
+        assert {row["tbl"] for row in copy.rows("SELECT tbl FROM sqlite_stat1")} == {"lists", "entries"}
