@@ -8,6 +8,7 @@ import typer
 
 import golddiff
 from golddiff.cli import auditing, building, calibrating, evaluating, exporting, importing, mcp, reading
+from golddiff.collecting import collect_seldom
 from golddiff.errors import BuildError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -53,6 +54,7 @@ def main() -> None:
             stream.reconfigure(
                 encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="backslashreplace"
             )
+    collect_seldom()
     try:
         app()
     except (InputError, BuildError) as error:

@@ -13,6 +13,9 @@ from golddiff.schemas.base import Json, Row
 
 UNKNOWN_ID = "zz_00000"
 
+# `json.dumps` with an option makes a new encoder for each call.
+_spelt = json.JSONEncoder(sort_keys=True).encode
+
 
 class Refused(Exception):
     """A tool answered a solver with an error."""
@@ -86,7 +89,7 @@ class Client:
     def call(self, tool: str, /, **arguments: Any) -> Json:
         """Call a tool. A read is made once and then remembered, so parts can share it for free."""
         writes = tool in self._tools and self._tools[tool].writes
-        key = (tool, json.dumps(arguments, sort_keys=True))
+        key = (tool, _spelt(arguments))
         if key in self._remembered:
             return self._remembered[key]
         result = self._episode.call(tool, arguments)

@@ -27,6 +27,11 @@ class KeyedTable:
         where = " AND ".join(f"{quoted(column)} = ?" for column in table.key)
         self.by_key = f"SELECT * FROM main.{quoted(table.name)} WHERE {where}"
         self.as_rows = row_maker(tuple((column.name, column.type) for column in table.columns.values()))
+        self._name = table.name
+
+    def change(self, old: Values | None, new: Values | None) -> Change:
+        before, after = (self.as_rows((each,))[0] if each else None for each in (old, new))
+        return Change(self._name, "update" if old and new else "delete" if old else "insert", before, after)
 
 
 class Journal:
@@ -36,6 +41,8 @@ class Journal:
         self._connection = connection
         self._tables = tables
         self._first: dict[tuple[str, Values], Values | None] = {}
+        # A proof asks after each of many edits, which leave most rows alike.
+        self._known: dict[tuple[str, Values | None, Values | None], Change] = {}
         connection.preupdate_hook(self._note)
 
     def close(self) -> None:
@@ -58,13 +65,10 @@ class Journal:
             rows = self._connection.execute(table.by_key, key).fetchall()
             # Under a collation, a key also finds a row that is spelt otherwise.
             new = rows[0] if rows and table.key_of(rows[0]) == key else None
-            if old is None:
-                if new is not None:
-                    found.append(Change(name, "insert", None, *table.as_rows(rows)))
-            elif new is None:
-                found.append(Change(name, "delete", table.as_rows((old,))[0], None))
-            elif new != old:
-                found.append(Change(name, "update", *table.as_rows((old, new))))
+            if new != old:
+                if (change := self._known.get((name, old, new))) is None:
+                    change = self._known[name, old, new] = table.change(old, new)
+                found.append(change)
         return found
 
     def _note(self, update: apsw.PreUpdate) -> None:

@@ -4,7 +4,6 @@ Prefect reads its settings when it is first imported, so only the server's own p
 """
 
 import asyncio
-import gc
 import os
 import runpy
 import signal
@@ -18,8 +17,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from golddiff.collecting import collect_seldom
 from golddiff.errors import BuildError, InputError
-from golddiff.pipeline.workers import ALLOCATIONS_PER_COLLECTION
 
 # A first start with no compiled bytecode took 42 s on two cores.
 START_SECONDS = 180
@@ -124,7 +123,7 @@ def _stop_with_caller() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_stop_with_caller, daemon=True).start()
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    collect_seldom()
     if "--no-services" in sys.argv:
         asyncio.run(_create_tables())
     runpy.run_module("prefect", run_name="__main__")

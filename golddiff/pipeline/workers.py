@@ -1,6 +1,5 @@
 """Worker processes that never outlive a build. A job goes to the one that has filled its instance."""
 
-import gc
 import math
 import multiprocessing
 import os
@@ -14,11 +13,9 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol, Self
 
+from golddiff.collecting import collect_seldom
 from golddiff.errors import BuildError
 from golddiff.pipeline.shelf import ROOM, SHELF
-
-# A proof makes many short-lived rows and few cycles, and Python's own 700 has the collector scan them all.
-ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 class PoolJob(Protocol):
@@ -125,5 +122,5 @@ def _prepare(lifeline: Connection, room: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_driver, daemon=True).start()
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    collect_seldom()
     SHELF.room = room

@@ -128,8 +128,9 @@ def _alterer(trial: Trial) -> Callable[[TracedCall], dict[str, TracedCall]]:
         value for call in trace if call.writes for value in call.arguments.values() if _is_id(trial, value)
     }
     spare_ids = defaultdict(list)
-    for text in sorted({text for call in trace for text in call.shown if _is_id(trial, text)} - used):
-        spare_ids[text.partition("_")[0]].append(text)
+    for text in sorted({text for call in trace for text in call.shown if "_" in text} - used):
+        if _is_id(trial, text):
+            spare_ids[text.partition("_")[0]].append(text)
     written = marks([call.arguments for call in trace if call.writes])
     spare_numbers = defaultdict(list)
     for each in naming([call.result for call in trace]) if trial.instance.schema.integer_ids else ():

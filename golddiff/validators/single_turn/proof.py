@@ -16,6 +16,7 @@ CHECKS = ("solvable", "grounded", "unique", "no leak", "strict", "fair")
 _NUMERAL = "[零一二兩三四五六七八九十百千萬半]"
 # 三天後 may count from today, or from another date in the message.
 _COUNTED_DAYS = re.compile(f"{_NUMERAL}天[前後]")
+_BETWEEN_NUMERALS = re.compile(f"(?<={_NUMERAL})(?={_NUMERAL})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -71,10 +72,11 @@ def _check_unique(draft: Draft, grader: CallGrader) -> Json:
         raise Rejected("unique", "one call fits two of those expected")
     mentions = _mentions(draft)
     dates = sum(bool(_DATE.fullmatch(str(mention.value))) for mention in mentions)
+    joints = [found.start() for found in _BETWEEN_NUMERALS.finditer(draft.asked)]
     for mention in mentions:
         if dates > 1 and _COUNTED_DAYS.search(mention.text):
             raise Rejected("unique", f"{mention.text} could count from another date")
-        if re.search(f"{re.escape(mention.text)}(?<={_NUMERAL}){_NUMERAL}", draft.asked):
+        if any(draft.asked.endswith(mention.text, 0, joint) for joint in joints):
             raise Rejected("unique", f"{mention.text} runs into the next number")
     stated = {name for call in draft.calls for name in call.arguments}
     for call, expected in zip(draft.calls, draft.answer.ground_truth, strict=True):
