@@ -43,7 +43,7 @@ def init(
             f"The source declares no foreign key, so these are guessed: {listed(made.guessed_links, SHOWN)}."
         )
     if isinstance(made.job, NoJob):
-        print(f"No job was drafted: {made.job}. docs/jobs.md says how to write one.")
+        print(f"No job was drafted: {made.job}. To write one, see golddiff's docs/jobs.md.")
     else:
         print(f"Drafted the job {made.job.name} in rulebook.toml. Its rules are made up, so put in your own.")
     if made.left_out:

@@ -12,7 +12,7 @@ def read_rulebook(world: World) -> Rulebook:
     path = world.folder / RULEBOOK
     if not path.exists():
         raise InputError(
-            f"{world.folder} has no {RULEBOOK}, and so no jobs. docs/jobs.md says how to write one."
+            f"{world.folder} has no {RULEBOOK}, and so no jobs. To write one, see golddiff's docs/jobs.md."
         )
     with validating(path):
         return Rulebook.model_validate(read_toml(path))

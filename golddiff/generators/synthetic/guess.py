@@ -20,7 +20,8 @@ _LISTS = ("lookup", "place")
 _WORTH = ("event", "person", "thing", "line", "link", "staff", "company", "unit", "address", *_LISTS, "log")
 _HEADING = """\
 # How each table is filled, and what a model may change. All of it was guessed from names and types.
-# Edit anything: docs/tables.md explains each setting. A column with no line is guessed when the world is filled.
+# Edit anything: golddiff's docs/tables.md explains each setting.
+# A column with no line is guessed when the world is filled.
 """
 
 
@@ -97,7 +98,7 @@ def guess_tables(schema: Schema) -> Json:
     if reads + min(len(writes), FEWEST_WRITES) > MOST_TOOLS:
         raise InputError(
             f"These {len(tables)} tables need {reads + len(writes)} tools, and a model's API takes {MOST_TOOLS}. "
-            "Choose up to about 25 that belong together, with --tables A,B."
+            "Choose fewer that belong together, with --tables A,B."
         )
     writes.sort(key=lambda write: _WORTH.index(guessed.role(write[0])) + 3 * (write[1] != "update"))
     for name, verb in writes[MOST_TOOLS - reads :]:
