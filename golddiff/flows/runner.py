@@ -1,6 +1,5 @@
 """Run a build's jobs as Prefect tasks."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -52,18 +51,23 @@ class PrefectRunner:
         # All at once, so that each worker can choose.
         waits = dict(enumerate(self.start(jobs[:ahead])))
 
-        @task(name="job", cache_policy=NO_CACHE, persist_result=False)
-        def run(number: int) -> Any:
-            return waits.pop(number)()
+        # Not a task's own result, which Prefect would hold until the flow ends.
+        results: dict[int, Any] = {}
 
-        running: deque[PrefectFuture[Any]] = deque()
+        @task(name="job", cache_policy=NO_CACHE, persist_result=False)
+        def run(number: int) -> None:
+            results[number] = waits.pop(number)()
+
+        def finish(number: int) -> Any:
+            running.pop(number).result()
+            return results.pop(number)
+
+        running: dict[int, PrefectFuture[None]] = {}
         for number, job in enumerate(jobs):
             if number >= ahead:
-                result = running.popleft().result()
+                result = finish(number - ahead)
                 (waits[number],) = self.start([job])
                 yield result
-            running.append(
-                run.with_options(task_run_name=str(job).replace("{", "(").replace("}", ")")).submit(number)
-            )
-        while running:
-            yield running.popleft().result()
+            name = str(job).replace("{", "(").replace("}", ")")
+            running[number] = run.with_options(task_run_name=name).submit(number)
+        yield from map(finish, list(running))

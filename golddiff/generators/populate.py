@@ -18,6 +18,9 @@ from golddiff.generators.wording import language
 from golddiff.generators.words import world_words
 from golddiff.schemas.base import Row
 
+# DuckDB needs many times a JSON text's size to read it.
+ROWS_A_BATCH = 8192
+
 
 def populate(
     world: World, seed: str, lang: str = "en", scale: float = 1.0, authored: Sequence[tuple[str, Row]] = ()
@@ -124,14 +127,19 @@ def _insert(connection: duckdb.DuckDBPyConnection, table: Table, rows: list[Row]
         for name in columns
         if (default := table.columns[name].default_at(now)) and any(name not in row for row in rows)
     }
-    for level in _levels(table, [defaults | row for row in rows] if defaults else rows):
-        relation, parameters = as_relation(table, columns, level)
+    for batch in _batches(_levels(table, [defaults | row for row in rows] if defaults else rows)):
+        relation, parameters = as_relation(table, columns, batch)
         try:
             connection.execute(
                 f"INSERT INTO {quoted(table.name)} ({quoted(*columns)}) {relation}", parameters
             )
         except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
-            raise ValueError("; ".join(_mistyped(connection, table, columns, level)) or error) from error
+            raise ValueError("; ".join(_mistyped(connection, table, columns, batch)) or error) from error
+
+
+def _batches(levels: list[list[Row]]) -> Iterator[list[Row]]:
+    for rows in levels:
+        yield from (rows[start : start + ROWS_A_BATCH] for start in range(0, len(rows), ROWS_A_BATCH))
 
 
 def _mistyped(
