@@ -27,17 +27,25 @@ from golddiff.schemas.ebench import BOUNDARY, FEATURES
 def compose(
     world: World, wording: Wording, copy: Copy, family: Family, shape: Shape, actor: Row, rng: random.Random
 ) -> Candidate:
-    """Changes `copy`, since a later stage draws its values from what the earlier ones left."""
-    draw = Draw(rng, world.settings.now, wording, copy, {"me": actor["id"], "now": world.now})
+    """May change `copy`, since a later stage draws its values from what the earlier ones left."""
     bound: list[list[Bound]] = []
     gold: list[Stage] = []
+    unapplied: list[Stage] = []
+
+    def up_to_date() -> Copy:
+        while unapplied:
+            _apply(world, copy, unapplied.pop(0), may_not_fit=False)
+        return copy
+
+    draw = Draw(rng, world.settings.now, wording, up_to_date, {"me": actor["id"], "now": world.now})
     for parts in stages(shape.parts):
         drawn, stage = _draw_stage(draw, parts)
         bound.append(drawn)
         gold.append(stage)
-        may_not_fit = any(isinstance(part, Action) and part.may_not_fit for part in parts)
-        if may_not_fit or len(gold) < len(stages(shape.parts)):
-            _apply(world, copy, stage, may_not_fit)
+        if any(isinstance(part, Action) and part.may_not_fit for part in parts):
+            _apply(world, up_to_date(), stage, may_not_fit=True)
+        else:
+            unapplied.append(stage)
 
     values = {each.part: each.stated for stage in bound for each in stage}
     unnarrowed = [part for part in shape.parts if not isinstance(part, Clause | Cut)]

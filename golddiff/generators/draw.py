@@ -25,7 +25,8 @@ class Draw:
     rng: random.Random
     now: datetime
     wording: Wording
-    _copy: Copy
+    # Gives the world as the earlier stages leave it. Most draws never ask.
+    _copy: Callable[[], Copy]
     values: dict[str, Any]
     steps: list[tuple[str, str]] = field(default_factory=list)
     # The parts of this stage that are still to be drawn.
@@ -33,7 +34,7 @@ class Draw:
 
     def changes(self) -> list[Change]:
         """What the earlier stages did."""
-        return self._copy.changes()
+        return self._copy().changes()
 
     def sql(self, template: str, /, **values: Any) -> str:
         if "{rows}" not in template:
@@ -43,7 +44,7 @@ class Draw:
 
     def rows(self, template: str, /, **values: Any) -> list[Row]:
         # Sorted, so that a draw does not depend on the query plan.
-        return sorted(self._copy.rows(self.sql(template, **values)), key=repr)
+        return sorted(self._copy().rows(self.sql(template, **values)), key=repr)
 
     def column(self, template: str, /, **values: Any) -> list[Any]:
         return [next(iter(row.values())) for row in self.rows(template, **values)]

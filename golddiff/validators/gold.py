@@ -34,8 +34,10 @@ class Hindsight:
         self._rows: dict[tuple[str, str], list[Row]] = {}
 
     def suspects(self, exchange: Exchange) -> list[str]:
-        """Its misreadings. The next draw of a shape mostly falls to the same one as the last."""
-        return sorted(exchange.misreadings, key=lambda description: -self._rejections[description])
+        """Its misreadings. A draw mostly falls to the same one as the last did, and seldom to a dropped part."""
+        return sorted(
+            exchange.misreadings, key=lambda each: (-self._rejections[each], each.startswith("without"))
+        )
 
     def rejection(self, same: str, description: str) -> Rejected:
         self._rejections[description] += 1
