@@ -91,13 +91,13 @@ def _worked_out(value: str | int, system: str, exchange: Exchange, known: set[st
         told = re.sub(r"\d+([-.,:/]\d+)+", "", _without_step_numbers(exchange.message))
     if _DATE_OR_TIME.fullmatch(text) or as_word(text).search(told):
         return True
-    if COMPUTED_VALUE not in exchange.tags or isinstance(value, int):
+    if COMPUTED_VALUE not in exchange.tags or isinstance(value, int) or text.replace(" ", "").isdigit():
         return False
-    # The request's own words, around numbers and one earlier result: "Gym (2024)".
+    # The request's own words or a space, around numbers and one earlier result: "Gym (2024)", "Gym 2024".
     shown = [one for one in known if isinstance(one, str) and one and one in text]
     found = max(shown, key=lambda one: (len(one), one), default="0")
-    pieces = [piece.strip() for piece in re.split(r"\d+", text.replace(found, "0"))]
-    return any(pieces) and all(piece in told for piece in pieces)
+    pieces = re.split(r"\d+", text.replace(found, "0"))
+    return any(pieces) and all(piece.strip() in told for piece in pieces)
 
 
 def check_no_leak(trial: Trial) -> Json:
