@@ -13,7 +13,14 @@ from golddiff.engine.world import find_world
 from golddiff.generators.compose import compose
 from golddiff.generators.populate import populate
 from golddiff.generators.wording import world_wording
-from golddiff.schemas.ebench import AGGREGATION, BOUNDARY, CASCADE, FULL_RETRIEVAL, THREE_TABLES
+from golddiff.schemas.ebench import (
+    AGGREGATION,
+    BOUNDARY,
+    CASCADE,
+    COMPUTED_VALUE,
+    FULL_RETRIEVAL,
+    THREE_TABLES,
+)
 from golddiff.schemas.stateful import Start
 from golddiff.validators import state
 from golddiff.validators.task_proof import CHECKS, prove_task
@@ -166,6 +173,27 @@ def see_desk(ctx: Context, desk_id: Annotated[{hint}, "Which."]) -> Json:
     trips("grounded", f"nothing told the solver {value!r}", task, ("tools.py", "", tool))
     told = replace(task, request=f"{task.request} Try desk {value}.", stated=[*task.stated, str(value)])
     assert prove(told, library_copy(tmp_path / "told", ("tools.py", "", tool))).evidence["grounded"]
+
+
+@pytest.mark.parametrize(
+    ("value", "is_grounded"),
+    [("Annex 2024", True), ("Annex2024", False), ("Annex West 2024", False), ("77 2024", False)],
+)
+def test_a_computed_name_is_a_shown_one_with_a_number(prove, trips, renewal, tmp_path, value, is_grounded):
+    def solve(api):
+        api.call("see_desk", name="2031-12-05")
+        api.call("see_desk", name=value)
+        renewal.solve(api)
+
+    tool = """
+@read_tool
+def see_desk(ctx: Context, name: Annotated[str, "Which."]) -> Json:
+    return {"name": "Annex", "floor": "77"}"""
+    task = replace(renewal, solve=solve, features=(COMPUTED_VALUE,))
+    if is_grounded:
+        assert prove(task, library_copy(tmp_path, ("tools.py", "", tool))).evidence["grounded"]
+    else:
+        trips("grounded", f"nothing told the solver {value!r}", task, ("tools.py", "", tool))
 
 
 @pytest.mark.parametrize(
