@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import golddiff
 from golddiff.cli.reading import DatasetArgument, WorldsOption
@@ -15,6 +15,7 @@ def calibrate(
     dataset: DatasetArgument,
     runs: Annotated[list[str], Argument(metavar="RUN...", help="Runs' folders, one for each model.")],
     worlds: WorldsOption = None,
+    force: Annotated[bool, Option("--force", help="Drop models that an earlier calibration has.")] = False,
 ) -> None:
     """Write how many models solved each case, and challenge subsets without the cases that all solved."""
     from golddiff.cli.bars import warn
@@ -25,7 +26,7 @@ def calibrate(
     folder = expanded(dataset)
     loaded = golddiff.load(folder, worlds=worlds or ())
     saved = [SavedRun(path) for path in {expanded(run).resolve(): expanded(run) for run in runs}.values()]
-    for subset, found in calibration.calibrate(folder, loaded, saved).items():
+    for subset, found in calibration.calibrate(folder, loaded, saved, force).items():
         models = Counter(member.model for member in found.pool)
         print(
             f"{subset}: {found.challenge_cases:,} of {len(loaded.cases(subset)):,} cases are in the challenge. "

@@ -1,7 +1,7 @@
 """Turn a pool of saved runs into each case's measured difficulty, and challenge subsets."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,7 +26,9 @@ class _Pool:
     solved: Counter[str] = field(default_factory=Counter)
 
 
-def calibrate(folder: Path, dataset: Dataset, runs: Sequence[SavedRun]) -> dict[str, Calibration]:
+def calibrate(
+    folder: Path, dataset: Dataset, runs: Sequence[SavedRun], force: bool
+) -> dict[str, Calibration]:
     """Each run is one model of the pool. It replaces the calibration of the subsets that the runs cover."""
     manifest = read_manifest(folder)
     for run in runs:
@@ -57,8 +59,11 @@ def calibrate(folder: Path, dataset: Dataset, runs: Sequence[SavedRun]) -> dict[
         raise InputError("Those runs hold no scored attempt.")
 
     with writing(folder, (), manifest.split, force=False) as writer:
-        if read_manifest(folder).content_id != manifest.content_id:
+        current = read_manifest(folder)
+        if current.content_id != manifest.content_id:
             raise InputError(f"{folder} was built again while the runs were being graded.")
+        if not force:
+            _require_earlier_models(current.calibration, pools)
         for name, pool in pools.items():
             subset, cases = SUBSETS[name], dataset.cases(name)
             lines = (folder / subset.path("difficulty")).read_bytes().splitlines()
@@ -82,3 +87,15 @@ def calibrate(folder: Path, dataset: Dataset, runs: Sequence[SavedRun]) -> dict[
                 ],
             )
         return {name: found for name, found in writer.commit().calibration.items() if name in pools}
+
+
+def _require_earlier_models(earlier: Mapping[str, Calibration], pools: Mapping[str, _Pool]) -> None:
+    """A model's run may be gone, and the calibration is then all that is left of it."""
+    for name in sorted(earlier.keys() & pools.keys()):
+        dropped = Counter(member.model for member in earlier[name].pool)
+        dropped -= Counter(member.model for member in pools[name].members)
+        if dropped:
+            raise InputError(
+                f"This would drop {', '.join(dropped.elements())} from the calibration of {name}. "
+                "Give the earlier runs too, or use --force."
+            )

@@ -62,6 +62,25 @@ def test_a_build_erases_a_calibration_only_by_force(folder, dataset, evaluate, c
     assert golddiff.load(folder).cases("single_turn_challenge")
 
 
+def test_a_model_leaves_a_pool_only_by_force(folder, references, evaluate, command):
+    one = evaluate(references, *OPTIONS, "--model", "one", out="one")
+    two = evaluate(references, "--subset", "ebench", "--model", "two", out="two")
+
+    def pools():
+        subsets = json.loads((folder / "data/challenge_manifest.json").read_bytes())["subsets"]
+        return {name: [member["model"] for member in found["pool"]] for name, found in subsets.items()}
+
+    command("calibrate", folder, one.folder)
+    before = contents(folder)
+    ran = command("calibrate", folder, two.folder)
+    assert ran.status == 2 and "drop one from the calibration of ebench" in ran.err
+    assert contents(folder) == before
+    assert command("calibrate", folder, one.folder, two.folder).status == 0
+    assert pools() == {"ebench": ["one", "two"], "single_turn": ["one"]}
+    assert command("calibrate", folder, two.folder, "--force").status == 0
+    assert pools() == {"ebench": ["two"], "single_turn": ["one"]}
+
+
 def test_an_incomplete_run_is_named_and_drops_no_case_that_it_did_not_try(
     folder, references, evaluate, command
 ):
